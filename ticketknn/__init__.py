@@ -1,0 +1,1 @@
+"""Has this error happened before, and what fixed it?"""

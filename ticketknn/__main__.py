@@ -1,0 +1,3 @@
+from ticketknn.cli import main
+
+main()
