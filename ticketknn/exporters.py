@@ -1,0 +1,40 @@
+"""Write tickets as JSON Lines or CSV. Importing either again gives the same tickets."""
+
+import csv
+import json
+import re
+from collections.abc import Iterable
+from dataclasses import fields
+from typing import Any, TextIO
+
+from ticketknn.ticket import Ticket
+
+LIST_FIELDS = ("comments", "fixes", "sightings")
+"""In CSV, each of these is one cell of JSON."""
+
+# "=SUM(A1)", " @cmd"; also "'quoted'", so that our own apostrophe can be told from the text's
+FORMULA_START = re.compile(r"['\t\r\n]|\s*+[=+\-@＝＋－＠]")
+
+
+def write_jsonl(tickets: Iterable[Ticket], stream: TextIO) -> None:
+    for ticket in tickets:
+        stream.write(json.dumps(ticket.to_record(), ensure_ascii=False) + "\n")
+
+
+def write_csv(tickets: Iterable[Ticket], stream: TextIO) -> None:
+    """Open the stream with `newline=""`, and as `utf-8-sig` for Excel to read it as UTF-8."""
+    writer = csv.DictWriter(stream, [field.name for field in fields(Ticket)])
+    writer.writeheader()
+    for ticket in tickets:
+        writer.writerow({name: _cell(value) for name, value in ticket.to_record().items()})
+
+
+def unguarded(cell: str) -> str:
+    """The text of a cell that `write_csv` kept from being read as a formula."""
+    return cell[1:] if cell[:1] == "'" and FORMULA_START.match(cell, 1) else cell
+
+
+def _cell(value: Any) -> Any:
+    if isinstance(value, list):
+        return json.dumps(value, ensure_ascii=False) if value else ""
+    return f"'{value}" if isinstance(value, str) and FORMULA_START.match(value) else value

@@ -1,0 +1,11 @@
+"""Files to tickets.
+
+`files` opens a file. `tables` and `jsonfiles` turn it into records, `fields` and `trackers` say
+what their columns mean, and `records` makes a ticket of each. `documents` reads Markdown.
+"""
+
+from ticketknn.importers.export import Export, ImportOptions, NoTicketsError
+from ticketknn.importers.files import find_files
+from ticketknn.importers.reader import read_export
+
+__all__ = ["Export", "ImportOptions", "NoTicketsError", "find_files", "read_export"]

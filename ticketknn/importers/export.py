@@ -1,0 +1,77 @@
+"""What goes into an import, and what comes out of it."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from ticketknn.errors import InputError
+from ticketknn.text import clean, redact
+from ticketknn.ticket import Ticket
+
+Record = dict[str, Any]
+"""One row or JSON object, by column name. The cells of a repeated column are a list."""
+
+QUOTED_CHARS = 60
+
+
+class NoTicketsError(InputError):
+    """The file is sound but holds something other than tickets. The message says what."""
+
+
+@dataclass(frozen=True, slots=True)
+class ImportOptions:
+    """What the user says about a file. Every value can be stored as JSON."""
+
+    mapping: dict[str, str] = field(default_factory=dict)
+    """Ticket field to column. An empty column name leaves the field out."""
+    source: str | None = None
+    url_template: str | None = None
+    """The link of a ticket that has none, with `{id}` for its id."""
+    day_first: bool | None = None
+    """How to read 03/04/2025. None takes the order from the file's other dates."""
+    timezone: str | None = None
+    """The zone of times that have no offset: a name such as Asia/Shanghai, or +08:00."""
+
+
+@dataclass(slots=True)
+class Export:
+    """A file being read. `problems` and `notes` are complete once `tickets` is exhausted."""
+
+    format: str
+    columns: dict[str, str]
+    """Ticket field to the columns that it came from."""
+    tickets: Iterator[Ticket]
+    total: int | None = None
+    """About how many rows there are."""
+    anonymous: bool = False
+    """Nothing in the file says whose tickets these are, so others may share source and ids."""
+    problems: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    """A record and its place in the file, such as "row 12", or why there is no record there."""
+
+    place: str
+    record: Record
+    problem: str | None = None
+    sheet: str | None = None
+    """The name of its sheet, if that is not a workbook's first sheet of tickets."""
+
+
+@dataclass(frozen=True, slots=True)
+class Rows:
+    """A file's rows. Each call of `read` starts again from the first."""
+
+    container: str
+    read: Callable[[], Iterator[Row]]
+    total: int | None = None
+    notes: tuple[str, ...] = ()
+
+
+def quoted(value: object) -> str:
+    """A value from a file, made short and safe enough for a message."""
+    # Redacted before the last cut, which could leave half a secret unrecognised.
+    text = " ".join(redact(clean(str(value)[:10_000])).split())
+    return f'"{text}"' if len(text) <= QUOTED_CHARS else f'"{text[:QUOTED_CHARS]}…"'

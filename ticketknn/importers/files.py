@@ -1,0 +1,162 @@
+"""Find files, and open them as text that can be read more than once."""
+
+import gzip
+import io
+import sys
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, nullcontext
+from functools import partial
+from pathlib import Path
+from typing import BinaryIO, TextIO, cast
+
+from ticketknn.errors import InputError
+from ticketknn.importers.export import NoTicketsError
+
+STDIN = Path("-")
+MB = 1 << 20
+MAX_PIPED = 512 * MB
+MAX_RECORD = 16 * MB
+MAX_EXPANSION = 100
+"""Real exports compress about tenfold."""
+ALWAYS_EXPANDED = 64 * MB
+GZIP_MAGIC = b"\x1f\x8b"
+ENCODINGS = (
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("gb18030", "big5hkscs", "cp932", "cp949", "cp1250", "cp1251", "cp1252", "mac-roman"),
+)
+"""What trackers and spreadsheets write. Among all encodings, a short file is often misjudged."""
+HIDE_ESCAPES = bytes.maketrans(b"\a\b\x1b", b"   ")
+"""Pasted terminal output is full of these, and they would make it look like binary data."""
+
+
+def find_files(paths: Iterable[Path]) -> list[Path]:
+    """The given files, and the visible files under the given folders, each once."""
+    found: list[Path] = []
+    for path in paths:
+        if path != STDIN and path.is_dir():
+            found += _files_under(path)
+        elif path == STDIN or path.exists():
+            found.append(path)
+        else:
+            raise InputError(f"{path}: no such file or folder")
+    return list(dict.fromkeys(found))
+
+
+def _files_under(folder: Path) -> Iterator[Path]:
+    with _reading():
+        entries = sorted(folder.iterdir())
+    for entry in entries:
+        # "~$" marks the lock file that Excel keeps beside an open workbook.
+        if entry.name.startswith((".", "~$")):
+            continue
+        if entry.is_file():
+            yield entry
+        elif entry.is_dir() and not entry.is_symlink():
+            yield from _files_under(entry)
+
+
+def check_expansion(packed: int, expanded: int) -> None:
+    if expanded > max(ALWAYS_EXPANDED, packed * MAX_EXPANSION):
+        raise InputError(
+            f"it expands to more than {MAX_EXPANSION} times its size, which no real export does"
+        )
+
+
+class File:
+    """A file or a pipe, gzipped or not. A pipe is kept in memory: its text is not redacted yet."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.name = Path(path.name.removesuffix(".gz"))
+        self.size = 0
+        self.line_count = 0
+        self.head = b""
+        self._sample = b""
+        self._encoding: str | None = None
+        with _reading():
+            self._piped = None if path != STDIN and path.is_file() else _read_pipe(path)
+            self._survey(path.stat().st_size if self._piped is None else len(self._piped))
+
+    @property
+    def is_piped(self) -> bool:
+        return self._piped is not None
+
+    @property
+    def encoding(self) -> str:
+        if self._encoding is None:
+            import chardet
+
+            sample = (self._sample or self.head).translate(HIDE_ESCAPES)
+            self._encoding = chardet.detect(sample, include_encodings=ENCODINGS)["encoding"]
+        if self._encoding is None:
+            raise NoTicketsError("it is binary data, not text")
+        return self._encoding
+
+    @contextmanager
+    def open(self) -> Iterator[BinaryIO]:
+        with (
+            _reading(),
+            self.path.open("rb") if self._piped is None else io.BytesIO(self._piped) as raw,
+        ):
+            packed = raw.read(len(GZIP_MAGIC)) == GZIP_MAGIC
+            raw.seek(0)
+            yield cast(BinaryIO, gzip.GzipFile(fileobj=raw)) if packed else raw
+
+    @contextmanager
+    def open_text(self) -> Iterator[TextIO]:
+        with self.open() as stream, io.TextIOWrapper(stream, self.encoding, "replace") as text:
+            yield text
+
+    def read_text(self, limit: int) -> str:
+        with self.open_text() as text:
+            return text.read(limit)
+
+    def lines(self) -> Iterator[str | None]:
+        """Each line, or None for one that is too long to hold."""
+        with self.open_text() as text:
+            while line := text.readline(MAX_RECORD):
+                whole = len(line) < MAX_RECORD
+                while len(line) == MAX_RECORD and not line.endswith("\n"):
+                    line = text.readline(MAX_RECORD)
+                # Files joined with `cat` have a byte-order mark at each seam.
+                yield line.removeprefix("\ufeff") if whole else None
+
+    def _survey(self, packed_size: int) -> None:
+        with self.open() as stream:
+            for chunk in iter(partial(stream.read, MB), b""):
+                self.head = self.head or chunk
+                self.size += len(chunk)
+                self.line_count += chunk.count(b"\n")
+                check_expansion(packed_size, self.size)
+                # Only text beyond ASCII shows the encoding, and it may come late in the file.
+                if not self._sample and not chunk.isascii():
+                    self._sample = _non_ascii_lines(chunk)
+
+
+def _non_ascii_lines(chunk: bytes) -> bytes:
+    if b"\0" in chunk:  # the lines of UTF-16 do not end at a newline byte
+        return chunk
+    return b"".join(line for line in io.BytesIO(chunk) if not line.isascii())
+
+
+def _read_pipe(path: Path) -> bytes:
+    data = io.BytesIO()
+    with nullcontext(sys.stdin.buffer) if path == STDIN else path.open("rb") as pipe:
+        while chunk := pipe.read(MB):
+            data.write(chunk)
+            if data.tell() > MAX_PIPED:
+                raise InputError(f"more than {MAX_PIPED // MB} MB was piped; import it from a file")
+    return data.getvalue()
+
+
+@contextmanager
+def _reading() -> Iterator[None]:
+    try:
+        yield
+    except (gzip.BadGzipFile, zlib.error, EOFError) as error:
+        raise InputError("the gzip data is damaged or cut short") from error
+    except UnicodeError as error:
+        raise InputError("its text encoding is damaged; save it as UTF-8") from error
+    except OSError as error:
+        raise InputError(f"cannot read {error.filename or 'it'}: {error.strerror}") from error

@@ -1,0 +1,167 @@
+"""The trackers that are recognised, and what each does differently."""
+
+import re
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+
+from ticketknn.importers import markup
+from ticketknn.importers.fields import OWN_FIELDS, folded, match_columns, names
+
+
+@dataclass(frozen=True, slots=True)
+class Tracker:
+    name: str
+    marks: str = ""
+    """Columns that give it away. Any one is enough, and "a + b" asks for both."""
+    columns: Mapping[str, str] = field(default_factory=dict)
+    """Names that it uses in a way of its own. They come before `fields.NAMES`."""
+    to_text: Callable[[str], str] = markup.from_unknown
+    site: re.Pattern[str] | None = None
+    """Finds, in one of its links, the `host` and `project` within which ids are unique."""
+    link: str | None = None
+    """A ticket's page, where the export has only the API's address: `{root}` comes from `site`."""
+    codes: Mapping[str, str] = field(default_factory=dict)
+    """The states behind its numbers."""
+    timezone: str | None = None
+    """The zone of its times, if that is the same for everybody."""
+
+
+# https://acme.pagerduty.com/incidents/Q1
+HOST = re.compile(r"https?://(?P<host>[^/]+)")
+# https://issues.example/jira/rest/api/2/issue/10063
+JIRA_SITE = re.compile(r"(?P<root>https?://(?P<host>[^/]+)(?:/[^/]+){0,3}?)/(?:rest|browse)/")
+# https://github.com/acme/shop/issues/4, https://api.github.com/repos/acme/shop/issues/4
+GITHUB_SITE = re.compile(
+    r"https?://(?:api\.)?(?P<host>[^/]+)(?:/api/v\d)?(?:/repos)?(?P<project>/[^/]+/[^/]+)"
+)
+# https://gitlab.example/acme/web/shop/-/issues/4
+GITLAB_SITE = re.compile(r"https?://(?P<host>[^/]+)(?P<project>(?:/[^/]+){1,20}?)/(?:-|issues)/")
+# https://linear.app/acme/issue/ENG-4
+LINEAR_SITE = re.compile(r"https?://(?P<host>linear\.app)(?P<project>/[^/]+)")
+# https://acme.zendesk.com/api/v2/tickets/4.json
+ZENDESK_SITE = re.compile(r"(?P<root>https?://(?P<host>[^/]+))")
+
+OWN_COLUMNS = {name: name for name in OWN_FIELDS}
+EXPORTED = Tracker("ticketknn", "fixes + sightings", OWN_COLUMNS, str)
+"""Written by `ticketknn export`, and so read back to the letter."""
+NATIVE = Tracker("ticketknn", columns=OWN_COLUMNS, to_text=str)
+"""Written by somebody's script, with our field names."""
+UNKNOWN = Tracker("")
+
+TRACKERS = (
+    EXPORTED,
+    Tracker(
+        "Jira",
+        """summary + issue key, work item key, summary + issue id, key + summary + issuetype, key + fields,
+        问题关键字, 事务关键字, 事务密钥, 課題キー, 이슈 키, clé de ticket, clave de incidencia,
+        chave do item, chave da item, vorgangsschlüssel, ключ проблемы""",
+        {"outcome": "resolution, 解决方案, resolución, resolução, lösung, risoluzione, решение"},
+        markup.from_wiki,
+        JIRA_SITE,
+        "{root}/browse/{id}",
+    ),
+    Tracker(
+        "PagerDuty",
+        "escalation policy, escalation policy name, incident number + urgency + html url",
+        {
+            "title": "title",
+            "details": "body.details, first trigger log entry.channel",
+            "unused": "summary, body",
+        },
+        site=HOST,
+    ),
+    Tracker(
+        "Opsgenie",
+        "tiny id",
+        {"id": "id, alert id, incident id", "title": "message", "created": "created at date"},
+        site=HOST,
+    ),
+    Tracker(
+        "ServiceNow",
+        "sys id, number + short description",
+        {"duplicate_of": "parent incident"},
+        markup.from_journal,
+        codes={"1": "new", "2": "in progress", "3": "on hold"}
+        | {"6": "resolved", "7": "closed", "8": "canceled"},
+    ),
+    Tracker(
+        "Zendesk",
+        "raw subject, subject + requester id, subject + requester + id, ticket subject + ticket id",
+        {"team": "group, ticket group", "api_url": "url"},
+        site=ZENDESK_SITE,
+        link="{root}/agent/tickets/{id}",
+    ),
+    Tracker(
+        "Sentry",
+        "culprit, short id + first seen",
+        {"service": "project.slug, project", "details": "metadata.value, culprit"},
+        str,
+        HOST,
+    ),
+    Tracker(
+        "Linear",
+        "cycle number, identifier + title",
+        {"service": "project", "unused": "number"},
+        markup.from_markdown,
+        LINEAR_SITE,
+    ),
+    Tracker(
+        "TAPD",
+        "workspace id + title, 标题 + 处理人 + 严重程度 + id",
+        {"id": "id", "outcome": "resolution, 解决方法"},
+        markup.from_html,
+        timezone="Asia/Shanghai",
+    ),
+    Tracker(
+        "ZenTao",
+        "opened build, opened by + opened date, bug编号 + bug标题",
+        {"id": "id", "body": "steps, 重现步骤, repro steps", "outcome": "resolution, 解决方案"},
+        markup.from_html,
+    ),
+    Tracker(
+        "Bugzilla",
+        "bug id + short desc, bug id + product + summary, creation time + summary + product",
+        # A bug's `url` is the page on which it was seen, and `duplicates` points the other way.
+        {"outcome": "resolution", "unused": "url, duplicates"},
+        str,
+    ),
+    Tracker(
+        "GitLab",
+        "iid + title, issue id + title + confidential",
+        to_text=markup.from_markdown,
+        site=GITLAB_SITE,
+    ),
+    Tracker(
+        "GitHub",
+        "number + title + node id, number + title + repository url",
+        to_text=markup.from_markdown,
+        site=GITHUB_SITE,
+    ),
+)
+GITHUB = TRACKERS[-1]
+
+NOT_TICKETS = {
+    "comments, without their tickets": "author id + body, issue url + body, body + update author",
+    "a rich-text document": "version + type + content",
+    "log events": "level + message, level + msg, severity + message + timestamp",
+}
+"""What a file without titles may hold instead, by its marks."""
+
+
+def identify(columns: Iterable[str], is_json: bool) -> Tracker:
+    columns = list(columns)
+    for tracker in TRACKERS:
+        if has_marks(columns, tracker.marks):
+            return tracker
+    # `gh` writes only the fields that were asked for.
+    if is_json and {"number", "title"} <= set(columns):
+        return GITHUB
+    matched = match_columns(columns, {}, OWN_COLUMNS)
+    foreign = {"id", "title", "body"} & {f for f, found in matched.items() if found[0] != f}
+    return NATIVE if not foreign and (is_json or "source" in columns) else UNKNOWN
+
+
+def has_marks(columns: Iterable[str], marks: str) -> bool:
+    present = set(map(folded, columns))
+    wanted = (set(names(mark.replace("+", ","))) for mark in marks.split(","))
+    return any(mark <= present for mark in wanted)
