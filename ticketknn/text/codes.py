@@ -1,0 +1,117 @@
+"""The numbers and names that tell one error from another."""
+
+from collections.abc import Iterator
+
+from ticketknn.text.regex import Regex
+
+METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS", "CONNECT")
+_STATUS_WORDS = (
+    *("status", "statuscode", "status code", "status_code", "status-code", "status of", "http"),
+    *("http error", "httperror", "http code", "http_code", "response", "response code", "状态码"),
+    *("response_code", "responsecode", "responded", "responded with", "returned", "replied"),
+)
+_CODE_WORDS = (
+    *("code", "errno", "error", "err", "exit", "exited", "exited with", "signal", "sqlstate"),
+    *("hresult", " rc", " ret", "retval", "return value", "exit value", "failed with"),
+    *("码", "错误"),
+)
+_NO_STATUS_WORDS = ("exit status", "exit_status", "exitstatus", "exited with status")
+_REASONS = (
+    *("ok", "bad request", "unauthorized", "payment required", "forbidden", "not found", "gone"),
+    *("method not", "not acceptable", "request time", "conflict", "precondition", "payload too"),
+    *("request entity", "unsupported media", "unprocessable", "too many requests", "moved"),
+    *("internal server", "not implemented", "bad gateway", "service unavailable", "gateway time"),
+    *("service temporarily", "client error", "server error"),
+)
+_SEPARATORS = " \t=:：\"'\\[(#"
+_REACH = 200
+
+UNIT = Regex(
+    r" ?(?:%|(?:[mnuµ]?s|sec(?:ond)?s?|[kKMG]i?[bB]|bytes?|rows?|items?|records?|results?|times"
+    r"|entries)\b(?!=))",
+    example=" ms",
+)
+THREE_DIGITS = Regex(r"[1-5](?<![\w./-].)\d\d(?![\w/]|[.,:-]\d)", example="503")
+FAILED_STATUS = Regex(THREE_DIGITS.source.replace("[1-5]", "[45]"), example="503")
+INTEGER = Regex(r"(?<![\w.])(?:0x[0-9a-fA-F]{1,8}|-?\d{1,10})(?!\w|\.\d)", example="137")
+NAMED_CODE = Regex(
+    r"(?<![\w$])(?:(?:[A-Z][\w$]{0,80})?[a-zA-Z](?:Exception|Error)|E[A-Z]{3,14}|SIG[A-Z]{3,6}"
+    r"|ERR_\w{1,60}|OOMKilled|0x[8cC][0-9a-fA-F]{7}|(?P<vendor>[A-Z]{1,8}[-_]?\d{3,6}))\b",
+    example="ORA-00942",
+)
+_ID_PREFIXES = frozenset(
+    "ID ORD ORDER INV REQ TX TXN SKU USR USER CUST ACC ACCT JOB TASK PO REF".split()  # noqa: SIM905
+)
+_ID_WORDS = (
+    *("id", "order", "invoice", "user", "customer", "account", "job", "task", "sku", "item"),
+    *("request", "transaction", "payment", "shipment", "product", "batch", "session", "订单"),
+)
+
+
+def _words_before(text: str, start: int) -> str:
+    return text[max(start - _REACH, 0) : start].rstrip(_SEPARATORS)
+
+
+def is_status(text: str, start: int, end: int) -> bool:
+    """Whether the words around the number at `text[start:end]` make it an HTTP status."""
+    before = _words_before(text, start)
+    tail = before[-20:].lower()
+    if tail.endswith(_STATUS_WORDS):
+        return not (tail.endswith(_NO_STATUS_WORDS) or UNIT.match(text, end))
+    if "/" in before and text[start - 1] in " \t":
+        *words, target = before.removesuffix(" ->").removesuffix(" -").rsplit(" ", 2)
+        after_request = words and words[-1].endswith(METHODS) and "/" in target
+        if after_request or target.lstrip("\"'(").startswith("HTTP/"):
+            return not UNIT.match(text, end)
+    return text[end : end + 24].lstrip(" :(-").lower().startswith(_REASONS)
+
+
+def is_code(text: str, start: int, end: int) -> bool:
+    """Whether the number at `text[start:end]` is a status, an errno, an exit code or the like.
+
+    Only the words around it decide, and never its value: `logs.repeats` relies on that.
+    """
+    before = " " + _words_before(text, start)[-20:].lower()
+    if before.endswith(_CODE_WORDS + _NO_STATUS_WORDS):
+        return not UNIT.match(text, end)
+    in_brackets = text[start - 1 : start] == "(" and text[end : end + 2] == ": "  # (13: Denied)
+    return in_brackets or is_status(text, start, end)
+
+
+def is_vendor_code(text: str, start: int, end: int) -> bool:
+    """Tell `ORA-00942` from `order AB-20417`."""
+    prefix = text[start:end].rstrip("0123456789-_")
+    return prefix not in _ID_PREFIXES and not _words_before(text, start).lower().endswith(_ID_WORDS)
+
+
+def find_status(message: str) -> int | None:
+    """The first HTTP status that is written in a message."""
+    for number in THREE_DIGITS.finditer(message):
+        if is_status(message, *number.span()):
+            return int(number[0])
+    return None
+
+
+def find_codes(message: str) -> tuple[str, ...]:
+    """Numeric codes, then exception names and named codes, each once."""
+    return tuple(dict.fromkeys(_codes(message)))
+
+
+def _codes(message: str) -> Iterator[str]:
+    for number in INTEGER.finditer(message):
+        if is_code(message, *number.span()):
+            yield number[0]
+    for name in NAMED_CODE.finditer(message):
+        if name["vendor"]:
+            if is_vendor_code(message, *name.span()):
+                yield name[0]
+        elif not (name[0].isalpha() and name[0].isupper()) or _is_system_name(name[0]):
+            yield name[0]
+
+
+def _is_system_name(word: str) -> bool:
+    """Tell ENOENT and SIGKILL from ERROR and SIGNED."""
+    import errno
+    import signal
+
+    return hasattr(errno, word) or hasattr(signal, word) or word == "ENOTFOUND"

@@ -1,0 +1,169 @@
+"""The table of headers that have a fixed form. `headers` reads those that have none."""
+
+from typing import NamedTuple
+
+from ticketknn.text.levels import read_level, syslog_level
+from ticketknn.text.line import Line
+from ticketknn.text.regex import Match, Regex
+
+_ISO = r"\d{4}-\d\d-\d\dT[\d:.]{8,18}(?:Z|[+-]\d\d:?\d\d)?"
+_REQUEST = r'"(?P<message>[^"]{0,8192}?)(?: HTTPS?/[\d.]{1,3})?"'
+
+
+class Format(NamedTuple):
+    """A header. Its groups are named for what they hold, and the message is what follows it."""
+
+    hint: str
+    """A line without this near its start is not tried."""
+    regex: Regex
+    wraps: bool = False
+    """Whether something other than the application adds it, to each line of a trace too."""
+
+
+FORMATS = {
+    "docker compose": Format(
+        " |",
+        Regex(
+            r"(?P<source>(?!(?:error|warn|warning|info|debug|fatal) )(?P<service>[a-z][\w.-]{0,99}+)"
+            r"(?:(?:(?<=[-_]\d)|(?<=[-_]\d\d)) | {2,60}+| (?=\| [\d{\[]))\|)(?: |$)",
+            example="web-1  | started",
+        ),
+        wraps=True,
+    ),
+    "kubectl --prefix": Format(
+        "[pod/",
+        Regex(
+            r"(?P<source>\[pod/(?P<service>[\w.-]{1,253})/[\w.-]{1,63}\]) ?",
+            example="[pod/cart-6f9d7c5b8-x2k4q/app] started",
+        ),
+        wraps=True,
+    ),
+    "CRI": Format(
+        " std",
+        Regex(
+            rf"(?P<time>{_ISO})(?P<source> std(?:out|err) )[FP](?: |$)",
+            example="2027-01-02T03:04:05.6Z stderr F started",
+        ),
+        wraps=True,
+    ),
+    "RFC 5424 syslog": Format(
+        "1 2",
+        Regex(
+            rf"(?:<(?P<priority>\d{{1,3}})>)?1 (?P<time>{_ISO}) \S{{1,255}} "
+            r"(?P<source>(?P<service>\S{1,48}) \S{1,128} )\S{1,32} "
+            r"(?:-|(?:\[(?:\\.|[^\]\\]){0,2000}+\]){1,16})(?: (?:BOM)?|$)",
+            example="<11>1 2027-01-02T03:04:05Z host cart 17 - - started",
+        ),
+        wraps=True,
+    ),
+    "syslog priority": Format(
+        ">",
+        Regex(r"<(?P<priority>\d{1,3})>(?=[A-Z][a-z]{2} |\d{4}-)", example="<11>Jan  2 03:04:05"),
+        wraps=True,
+    ),
+    "CEE cookie": Format("@cee:", Regex(r"@cee: ?", example="@cee: {}"), wraps=True),
+    "access log": Format(
+        '] "',
+        Regex(
+            r"(?:\S{1,255}+ ){1,6}\[(?P<time>\d\d?/\w{3}/\d{4}[: ][\d:]{8}(?: [+-]\d{4})?)\] "
+            rf"{_REQUEST} (?P<status>\d{{3}})\b",
+            example='192.0.2.7 - - [02/Jan/2027:03:04:05 +0000] "GET /cart HTTP/1.1" 502 17',
+        ),
+    ),
+    "Envoy access log": Format(
+        'Z] "',
+        Regex(
+            rf"\[(?P<time>{_ISO})\] {_REQUEST} (?P<status>\d{{3}}) ",
+            example='[2027-01-02T03:04:05.678Z] "GET /cart HTTP/1.1" 503 UF 0 91',
+        ),
+    ),
+    "load balancer access log": Format(
+        "Z ",
+        Regex(
+            rf"(?:\w{{2,5}} )?(?P<time>{_ISO}) (?:\S{{1,255}}+ ){{3}}(?:[-\d.]{{1,12}} ){{3}}"
+            rf"(?P<status>\d{{3}}) (?:[-\d]{{1,12}} ){{3}}{_REQUEST}",
+            example="h2 2027-01-02T03:04:05Z app/lb/1 192.0.2.7:1 - -1 -1 -1 503 - 9 9 "
+            '"GET https://shop.example:443/ HTTP/2.0"',
+        ),
+    ),
+    "klog": Format(
+        "] ",
+        Regex(
+            r"(?P<level>[IWEF])(?P<time>\d{4}(?:\d{4})? [\d:.]{8,18}) {1,12}\w{1,20} \S{1,200}\] ",
+            example="E0102 03:04:05.678901       1 sync.go:42] lease lost",
+        ),
+    ),
+    "logcat": Format(
+        "/",
+        Regex(
+            r"(?:(?P<time>\d\d-\d\d [\d:.]{8,12}):? (?:[\d-]{1,13}/\S{1,99} )?)?"
+            r"(?P<level>[VDIWEFA])/(?!O\b)[\w.$/-]{1,64}+ {0,16}(?:\( {0,5}\d{1,7}\))?:(?: |$)",
+            example="E/Camera( 123): no device",
+        ),
+    ),
+    "logcat with threads": Format(
+        ".",
+        Regex(
+            r"(?P<time>\d\d-\d\d [\d:.]{12})(?: {1,6}\d{1,7}){2} (?P<level>[VDIWEFA]) [^:]{1,64}: ?",
+            example="01-02 03:04:05.678  123  456 E Camera: no device",
+        ),
+    ),
+    "Redis": Format(
+        ":",
+        Regex(
+            r"\[?\d{1,7}:[MCSX]\]? (?P<time>\d\d \w{3} (?:\d{4} )?[\d:.]{8,12}) (?P<level>[-.*#]) ",
+            example="1:M 02 Jan 2027 03:04:05.678 # Can't save in background",
+        ),
+    ),
+    "compiler": Format(
+        ":",
+        Regex(
+            r"\S{1,400}?(?::\d{1,7}(?::\d{1,5})?:(?: \d{1,7}:\d{1,5})?|\(\d{1,7}(?:,\d{1,5})?\) ?:) "
+            r"(?=(?:fatal error|error|warning|note)[:\[ ])",
+            example="main.c:7:4: error: expected a type",
+        ),
+    ),
+    "uncaught exception": Format(
+        "n",
+        Regex(
+            r'(?P<crash>Exception in thread "[^"]{0,200}"|Unhandled [Ee]xception[.:]'
+            r"|Uncaught(?: \(in promise\))?) (?=[\w.$]{0,200}(?:Error|Exception)\b)",
+            example='Exception in thread "main" java.lang.IllegalStateException',
+        ),
+    ),
+    "service and status": Format(
+        " ",
+        Regex(
+            r"(?!(?:error|status|code|http|got|with|and|the|of|[a-z]{1,20}(?:ed|ing)) )"
+            r"(?P<service>[a-z][a-z0-9-]{1,40}+) (?P<status>4[0-2]\d|50\d) (?=[A-Z][a-z])",
+            example="checkout 500 Connection is not available",
+        ),
+    ),
+}
+
+
+def read_format(text: str) -> Line | None:
+    """Take off the first header of the table that `text` starts with."""
+    start = text[:400]
+    for hint, regex, wraps in FORMATS.values():
+        if hint in start and (match := regex.match(text)):
+            return line_from_groups(match, headed=not wraps)
+    return None
+
+
+def line_from_groups(match: Match, *, headed: bool = True) -> Line:
+    """The line that a header's named groups describe."""
+    group = match.groupdict().get
+    level = read_level(group("level") or ("error" if group("crash") else None))
+    if priority := group("priority"):
+        level = syslog_level(int(priority))
+    status, message = group("status") or "", group("message")
+    return Line(
+        match.string[match.end() :] if message is None else message,
+        level,
+        group("service"),
+        int(status) if status.isdecimal() and len(status) < 10 else None,
+        group("time"),
+        group("source") or "",
+        headed=headed,
+    )

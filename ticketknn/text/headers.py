@@ -1,0 +1,186 @@
+"""One reader for every header made of a time, a level and names, in any order and punctuation."""
+
+from ticketknn.text.levels import LEVEL_WORDS
+from ticketknn.text.line import Line
+from ticketknn.text.masks import SOURCE_SUFFIXES
+from ticketknn.text.regex import Regex
+from ticketknn.text.times import CLOCK, NAMED_TIME, NUMERIC_TIME
+
+_MOST_FIELDS = 10
+_BRACKETS = r"\[(?:[^\[\]]|\[[^\[\]]{0,200}+\]){0,300}+\]|【[^】]{0,60}】"
+_EVERYDAY_WORDS = frozenset({"log", "note", "system", "fail", "fine", "alert", "information"})
+"""These are levels only in capitals or in brackets, and after a time."""
+
+TIME = Regex(
+    r"(?:[\w.:/-]{1,99}\.log\S{0,40}[ :])?"  # the file's name, from grep or a collector
+    rf"[\[(]?(?P<time>{NUMERIC_TIME}|(?=\d\d:\d\d:\d\d){CLOCK}|\d{{6}} \d{{6}}\b"
+    r"|1\d{9}(?:\d{3}|\.\d{1,9})?(?=[\]\s]))(?!\d)[\])]?",
+    example="2027-01-02 03:04:05,678",
+)
+TIME_WITH_MONTH = Regex(rf"\[?(?P<time>{NAMED_TIME})\]?", example="[Sat Jan 02 03:04:05 2027]")
+TIME_AFTER_COLUMNS = Regex(
+    r"(?:-|\d{1,12}) (?:\S{1,64}+ ){0,4}?(?P<time>1\d{9})(?: \d{1,2}| \d{4}\.\d\d\.\d\d \S{1,64})(?= )",
+    example="17 node-4 disk status 1798859045 1 not responding",
+)
+SYSLOG_TAG = Regex(
+    r" {1,2}(?:(?P<host>[\w./@-]{1,255}+) )?"
+    r"(?P<source>(?P<service>[\w./-]{1,99}+)(?:\([\w.-]{1,60}\))?(?P<pid>\[\d{1,10}\])?:)(?: |$)",
+    example=" host sshd[17]: ",
+)
+FIELD = Regex(
+    rf"[\s|,:-]{{0,80}}+(?:(?P<bracketed>{_BRACKETS}|<\w{{1,20}}>)|(?P<bare>[^\s|:\[【]{{1,200}}+))",
+    example=" [main]",
+)
+LABEL = Regex(
+    r"(?i:(?:(?P<fatal>fatal)|script|php) )?(?P<level>[A-Za-z]{3,9}|[一-鿿]{2,4})"
+    r"(?:\[(?P<code>[A-Z]\w{1,9})\]| (?P<vendor>[A-Z]{1,4}\d{3,5}))? ?[:：](?!:)",
+    example="error[E0308]: mismatched types",
+)
+CONTEXT = Regex(
+    r"(?:[\s|]{0,80}+(?:[:：,-]{1,3}+(?![\w>.]))?){1,3}+(?:"
+    rf"(?!\[(?:Errno|WinError) |\[[A-Z]{{1,8}}[-_]?\d{{3,6}}\])(?P<bracketed>{_BRACKETS})(?![\w.,])"
+    r"|\d{1,7} ---|\d{1,7}#\d{1,20}:(?: \*\d{1,20})?|\(\w{1,30}\)(?= \[)"  # Spring, nginx, a thread
+    rf"|[\w./@-]{{1,200}}\.(?:{SOURCE_SUFFIXES}):\d{{1,7}}(?=:? |\t)"
+    r"|(?P<logger>[A-Za-z][\w$]{0,80}+(?:(?:\.|::)[\w$]{1,80}+){1,16}+)(?::\w{1,60}:\d{1,7})?"
+    r"(?=: | {1,60}[-:\[]|\t| {2}|(?<=[a-z]) [A-Z])"
+    r"|(?P<column>[\w.-]{1,60}+)(?= {1,60}[-|] | {2,60}[^\s]|\t|\|)"
+    r")",
+    example=" [main] com.example.Cart - ",
+)
+PYTHON_LOGGER = Regex(r":(?P<name>[A-Za-z_][\w.]{0,99}+):(?![\s/\\:])", example=":app.db:gone")
+SEPARATORS = Regex(r"(?:[\s|]{0,80}+(?:[:：,-]{1,3}+(?![\w>.])|[:：])?){1,3}+", example=" - ")
+NO_LOGGER = Regex(
+    r"(?:Exception|Error|Throwable)$|\.(?:com|net|org|io|cn|dev|internal|local|example|svc|conf"
+    r"|json|ya?ml|xml|toml|txt|csv|log|sock)$",
+    example="java.io.IOException",
+)
+SERVICE = Regex(
+    r"(?!(?:main|root|default|\S{0,60}(?:thread|exec|pool|nio)\b\S{0,60}|req-\S{1,60}|[0-9a-f-]{8,})$)"
+    r"[a-z][a-z0-9_-]{1,62}|[A-Z][a-z]{1,30}-?[Ss]ervice|[一-鿿]{2,10}",
+    example="checkout",
+)
+CLOCK_HINT = Regex(r"\d\d[:.\d]\d\d", example="03:04")
+
+
+def read_header(text: str) -> Line | None:
+    """Take off the header that `text` starts with, if there is a time or a level to show one."""
+    stamp, position = _time_at(text, 0)
+    if stamp:
+        return _after_time(text, stamp, position)
+    return _from_level(text) or _from_label(text)
+
+
+def _time_at(text: str, position: int) -> tuple[str | None, int]:
+    if not CLOCK_HINT.search(text, position, position + 100):
+        return None, position
+    for regex in (TIME, TIME_WITH_MONTH, TIME_AFTER_COLUMNS):
+        if match := regex.match(text, position):
+            return match["time"], match.end()
+    return None, position
+
+
+def _after_time(text: str, stamp: str, position: int) -> Line:
+    tag = SYSLOG_TAG.match(text, position)
+    if tag and _is_syslog(tag.groupdict(), stamp):
+        service = tag["service"].rpartition("/")[2] if text[tag.start("service")] == "/" else None
+        return Line(
+            text[tag.end() :], service=service or tag["service"], stamp=stamp, source=tag["source"]
+        )
+    if line := _from_level(text, position, stamp):
+        return line
+    rest = text[position:]
+    if "T" in stamp and rest[:1] in " " and not rest.startswith((" [", " |", " - ")):
+        return Line(rest[1:], stamp=stamp)  # as `docker logs --timestamps` writes it
+    if rest.startswith("  ") and rest.lstrip().startswith(("at ", "File ")):
+        return Line(rest, stamp=stamp)
+    return _with_context(text, position, Line("", stamp=stamp, headed=True))
+
+
+def _is_syslog(tag: dict[str, str | None], stamp: str) -> bool:
+    names = (tag["host"] or "", tag["service"] or "")
+    if any(name.lower() in LEVEL_WORDS for name in names) or NO_LOGGER.search(names[1]):
+        return False
+    return bool(
+        tag["pid"] or (tag["host"] and (stamp[0].isalpha() or stamp[-3] == ":" != stamp[-6]))
+    )
+
+
+def _from_level(text: str, position: int = 0, stamp: str | None = None) -> Line | None:
+    """Look for a level among the first fields, and give up where they begin to read as prose."""
+    service = None
+    plain_words = 0
+    for count in range(_MOST_FIELDS):
+        if not (field := FIELD.match(text, position)):
+            break
+        position = field.end()
+        bracketed = field["bracketed"]
+        name = bracketed[1:-1].strip() if bracketed else field["bare"]
+        word = name.rpartition(":")[2]  # Apache writes [core:error]
+        if (level := LEVEL_WORDS.get(word.lower())) and _is_level(
+            word, bool(bracketed), bool(stamp), count, text[position : position + 1]
+        ):
+            return _with_context(text, position, Line("", level, service, None, stamp, headed=True))
+        if not stamp and not bracketed:
+            if count or not SERVICE.fullmatch(name) or not text.startswith(" [", position):
+                break
+        plain_words += not bracketed and name.isalpha() and not name.isupper()
+        if plain_words > 1:
+            break
+        if not service and SERVICE.fullmatch(name):
+            service = name
+    return None
+
+
+def _is_level(word: str, bracketed: bool, timed: bool, fields_before: int, following: str) -> bool:
+    if word.lower() in _EVERYDAY_WORDS:
+        return timed and (bracketed or word.isupper())
+    if bracketed or word.isupper():
+        return True
+    if not word.isascii():
+        return timed and following in " \t|:"
+    stands_out = word.istitle() or following in "\t|:" or word in ("info", "warn", "debug", "error")
+    return timed and not fields_before and stands_out
+
+
+def _from_label(text: str) -> Line | None:
+    """Read `error: ` and the like, keeping a compiler's code."""
+    label = LABEL.match(text)
+    word = label["level"].lower() if label else ""
+    if not label or word not in LEVEL_WORDS or (word in _EVERYDAY_WORDS and word != "note"):
+        return None
+    code, message = label["code"] or label["vendor"], text[label.end() :].lstrip()
+    level = "fatal" if label["fatal"] else LEVEL_WORDS[word]
+    return Line(f"{code}: {message}" if code else message, level)
+
+
+def _with_context(text: str, position: int, header: Line) -> Line:
+    """Pass over the thread, logger and service that stand between the level and the message."""
+    stamp, service, level = header.stamp, header.service, header.level
+    if level and (logger := PYTHON_LOGGER.match(text, position)):
+        position = logger.end()
+        service = service or (logger["name"] if SERVICE.fullmatch(logger["name"]) else None)
+    for _ in range(_MOST_FIELDS):
+        if not stamp:
+            stamp, end = _time_at(text, _past_separators(text, position))
+            position = end if stamp else position
+        field = CONTEXT.match(text, position)
+        if not field or _past_separators(text, field.end()) == len(text):
+            break
+        if NO_LOGGER.search(field["logger"] or field["column"] or ""):
+            break
+        if field["column"] and not (stamp or SERVICE.fullmatch(field["column"])):
+            break
+        position = field.end()
+        name = (field["bracketed"] or "")[1:-1].strip() or field["column"] or ""
+        level = level or LEVEL_WORDS.get(name.lower())
+        if not service and SERVICE.fullmatch(name) and name not in LEVEL_WORDS:
+            service = name
+        if field["logger"] and text.startswith((": ", " - "), position):
+            break
+    message = text[_past_separators(text, position) :]
+    return header._replace(message=message, level=level, service=service, stamp=stamp)
+
+
+def _past_separators(text: str, position: int) -> int:
+    separators = SEPARATORS.match(text, position)
+    return separators.end() if separators else position

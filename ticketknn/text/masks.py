@@ -1,0 +1,212 @@
+"""Turn a message into its pattern: mask what varies, and keep what tells errors apart."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from ticketknn.text.codes import is_code, is_vendor_code
+from ticketknn.text.regex import Match, Regex
+from ticketknn.text.services import POD_SUFFIX
+from ticketknn.text.times import CLOCK, NAMED_DATE, NAMED_TIME, NUMERIC_DATE, NUMERIC_TIME
+
+FIRST_PASSING_PORT = 10_000
+HIGH_SERVICE_PORTS = frozenset({10250, 11211, 15672, 26257, 26379, 27017, 50051, 61616})
+DURATION_UNITS = (
+    r"(?:[mnuµμ]?s|m?secs?|mins?|hrs?|(?:milli|micro|nano)?seconds?|millis|minutes?|hours?|days?)"
+)
+SIZE_UNITS = r"(?:[kKMGT]i?[Bb]|[KMG]i|[kmg]b|[Bb]ytes?|B)"
+SOURCE_SUFFIXES = (
+    "c|cc|cpp|cs|ex|go|h|hpp|java|js|jsx|kt|lua|m|mjs|mm|php|py|rb|rs|scala|sh|swift|ts|tsx"
+)
+_AMOUNT = r"\d{1,20}+(?:[.,]\d{1,12}+){0,4}"
+_NOT_A_NAME = (
+    r"(?:not|is|was|has|had|does|did|can|cannot|could|with|without|and|or|to|in|on|from|for|the"
+    r"|that|who|id|name|input|data|account|session|profile|record|[a-z]{2,20}(?:ed|ing|tion))\b"
+)
+_NUMBERED_NAMES = frozenset(
+    "aes sha md x i h rsa ed p cp win windows iso rfc utf ucs tls http int uint u".split()  # noqa: SIM905
+)
+
+DIGIT = Regex(r"\d", example="7")
+DIGITS = Regex(r"\d+", example="42")
+HEXADECIMAL = Regex(r"[0-9a-f]{6,}|[0-9A-F]{6,}", example="ab91f3c2")
+SYLLABLE = Regex(r"[A-Z][a-z]{2}|[a-z]{4}", example="Log4j2")
+
+
+def _port(match: Match) -> str:
+    number = int(match["port"])
+    known = number < FIRST_PASSING_PORT or number in HIGH_SERVICE_PORTS
+    return match[0] if known else match[0].removesuffix(match["port"]) + "<port>"
+
+
+def _word_with_digits(match: Match) -> str:
+    word = match[0]
+    if match["port"] and len(word) <= 5 and word.isdecimal():
+        return _port(match)
+    if match["code"]:
+        return word if is_vendor_code(match.string, *match.span()) else "<id>"
+    if match["number"]:
+        whole = word.lstrip("-").isdecimal() and len(word) <= 11
+        return word if whole and is_code(match.string, *match.span()) else "<num>"
+    if word.startswith("0x"):
+        is_hresult = len(word) == 10 and word[2:4].lower() in ("80", "c0")
+        return word if is_hresult or is_code(match.string, *match.span()) else "<id>"
+    runs = DIGITS.compiled.findall(word)
+    is_random = (
+        len(runs) > 1 and len(word) >= 5 and (len(word) >= 8 + 8 or not SYLLABLE.search(word))
+    )
+    if HEXADECIMAL.fullmatch(word) or len(runs) > 2 or is_random:
+        return word if is_code(match.string, *match.span()) and len(word) <= 8 else "<id>"
+    if word.rstrip("0123456789").lower() in _NUMBERED_NAMES and len(runs[0]) <= 3:
+        return word
+    if word[0].isdigit() or (word[-1].isdigit() and len(runs[-1]) > 2):
+        return word if is_code(match.string, *match.span()) else DIGITS.sub("<num>", word)
+    return word
+
+
+class Mask(NamedTuple):
+    hints: tuple[str, ...]
+    """A message without any of these is not searched."""
+    regex: Regex
+    replacement: str | Callable[[Match], str]
+
+
+_ALWAYS = ("",)
+_MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
+
+WORD_MASKS = {
+    "query value": Mask(
+        ("?",),
+        Regex(r"([?&][\w.\[\]%-]{1,64}+=)[^\s&\"')]*[^\s&\"'),.:;]", example="/find?q=shoes"),
+        r"\1<value>",
+    ),
+    "e-mail address": Mask(
+        ("@",),
+        Regex(
+            r"(?<![\w.+>-])[\w.+-]{1,64}+@[\w-]{1,64}+(?:\.[\w-]{1,64}){0,5}\.[a-z]{2,12}\b(?![:/]\w)",
+            example="someone@mail.example",
+        ),
+        "<email>",
+    ),
+    "personal or temporary folder": Mask(
+        ("/home/", "/Users/", "/tmp/", "/var/folders/", "~/", ":\\"),
+        Regex(
+            r"(?:(?<![\w.>])(?<!GET )(?<!POST )(?:/private)?(?:/home|/Users|/tmp|/var/folders|~)"
+            r"|\b[A-Z]:\\{1,2}(?:Users|Temp|Documents and Settings))"
+            r"(?:[/\\]{1,2}[^\s/\\:\"'()<>,]{1,255}+(?: [A-Z]\w{1,30})?(?=[/\\])){0,64}(?=[/\\])",
+            example="/home/someone/app/main.py",
+        ),
+        "<path>",
+    ),
+    "user name": Mask(
+        ("user", "User", "login", "用户"),
+        Regex(
+            r"(\b(?:[Uu]ser(?:_?[Nn]ame)?|login)(?:=[\"']?|:? [\"'])|用户[ =:：]"
+            rf"|\b(?:for|by|as|[Ii]nvalid|[Ii]llegal|[Uu]nknown) user (?!{_NOT_A_NAME})"
+            rf"|\b[Uu]ser (?!{_NOT_A_NAME})(?=\S{{1,64}} (?:not found|does not|from|logged) ?))"
+            r"\w(?:[\w.$-]{0,64}\w)?",
+            example='login failed for user "billing"',
+        ),
+        r"\1<user>",
+    ),
+    "named id": Mask(
+        ("id=", "Id=", "ID=", "req=", "trace=", "session="),
+        Regex(
+            r"((?:[_.-]id|[a-z]I[dD]|\b(?:id|req|trace|session))=\"?)(?!null\b|none\b)"
+            r"\w(?:[\w-]{0,128}\w)?(?![\w<])",
+            example="request_id=qwhzk",
+        ),
+        r"\1<id>",
+    ),
+    "pod suffix": Mask(
+        ("-",),
+        Regex(rf"(?<=[a-z0-9]){POD_SUFFIX}(?![a-z0-9-])", example="cart-6f9d7c5b8-x2k4q"),
+        "-<id>",
+    ),
+}
+NUMBER_MASKS = {
+    "UUID": Mask(
+        ("-",),
+        Regex(
+            r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}",
+            example="123e4567-e89b-12d3-a456-426614174000",
+        ),
+        "<id>",
+    ),
+    "time with a month's name": Mask(
+        _MONTHS,
+        Regex(rf"\b(?:{NAMED_TIME}|{NAMED_DATE})(?!\d)", example="Sat Jan  2 03:04:05 2027"),
+        "<time>",
+    ),
+    "hardware or IPv6 address": Mask(
+        (":",),
+        Regex(
+            r"(?<![\w:])(?:(?:[0-9a-fA-F]{1,4}:){5,15}[0-9a-fA-F]{1,4}"
+            r"|(?=[a-f:]{0,12}\d)(?:[0-9a-f]{1,4}(?::[0-9a-f]{1,4}){0,5})?::"
+            r"(?:ffff:[\d.]{7,15}|[0-9a-f]{1,4}(?::[0-9a-f]{1,4}){0,5}))(?!\w)",
+            example="2001:db8::7",
+        ),
+        "<ip>",
+    ),
+    "IPv4 address": Mask(
+        (".",),
+        Regex(r"\d(?<![\d.].)\d{0,2}(?:\.\d{1,3}){3}(?!\d|\.\d)", example="192.0.2.7"),
+        "<ip>",
+    ),
+    "source line": Mask(
+        (":",),
+        Regex(rf"(\.(?:{SOURCE_SUFFIXES}):)\d+(?::\d+)?", example="main.go:42:7"),
+        r"\1<num>",
+    ),
+    "time": Mask(
+        (":", "/", "20"),
+        Regex(
+            rf"(?=\d)(?<![\d.])(?:{NUMERIC_TIME}|(?<![A-Za-z])(?:{NUMERIC_DATE}|{CLOCK}))(?!\d)",
+            example="2027-01-02T03:04:05.678Z",
+        ),
+        "<time>",
+    ),
+    "duration": Mask(
+        _ALWAYS,
+        Regex(
+            rf"(?=\d)(?<![\w.])(?:{_AMOUNT}(?: ?{DURATION_UNITS}|[hmd]| ?毫?秒)(?: (?=\d))?){{1,4}}"
+            r"(?<! )(?!\w)(?!(?<=[a-z])=)",
+            example="1m30.5s",
+        ),
+        "<duration>",
+    ),
+    "size": Mask(
+        ("B", "b", "i"),
+        Regex(
+            rf"(?=\d)(?<![\w.]){_AMOUNT} ?{SIZE_UNITS}\b(?!=)(?: \({_AMOUNT} ?{SIZE_UNITS}\))?",
+            example="1.5 GiB",
+        ),
+        "<size>",
+    ),
+    "any other word with a digit": Mask(
+        _ALWAYS,
+        Regex(
+            r"(?<![A-Za-z0-9])(?:(?P<code>[A-Z]{1,8}[-_]?\d{3,6}\b(?![-.]\d))"
+            r"|(?P<port>(?:(?<=[a-z>\]]:)|(?<=[a-z]\d:)|(?<=\bport[ =]))\d{1,5}\b(?![.:]\d))"
+            r"|(?P<number>(?:(?<![>-])-)?\d++(?:\.\d++|,\d{3}\b)*+(?:e[-+]\d+)?(?![A-Za-z]))"
+            r"|[A-Za-z]*+\d[A-Za-z0-9]*+)",
+            example="ab91f3c2",
+        ),
+        _word_with_digits,
+    ),
+}
+"""In both tables the order counts: each mask sees what those above it have left."""
+
+
+def mask(message: str) -> str:
+    """The message's pattern. Two messages are the same error when their patterns are equal."""
+    pattern = _apply(WORD_MASKS, " ".join(message.split()))
+    return _apply(NUMBER_MASKS, pattern) if DIGIT.search(pattern) else pattern
+
+
+def _apply(masks: dict[str, Mask], text: str) -> str:
+    for hints, regex, replacement in masks.values():
+        for hint in hints:
+            if hint in text:
+                text = regex.sub(replacement, text)
+                break
+    return text

@@ -1,0 +1,62 @@
+"""Read one line of any format, by taking off one header after another."""
+
+from collections.abc import Mapping
+
+from ticketknn.text.codes import find_status
+from ticketknn.text.formats import read_format
+from ticketknn.text.headers import read_header
+from ticketknn.text.line import Line
+from ticketknn.text.records import parse_record, read_record
+from ticketknn.text.regex import Regex
+from ticketknn.text.services import service_name
+
+MOST_HEADERS = 12
+
+MAY_HAVE_HEADER = Regex(
+    r"[\d\[({<@【-]|[A-Z]{3}|[A-Z][/\d]|Un[ch]|Exception in"
+    r"|[^\s:：=]{0,400}+(?:[:：=]|\s{1,60}+(?:[|\[\d:-]|[A-Z][a-z]{2} {1,2}\d|\w{1,12}:))",
+    example="ERROR disk full",
+)
+"""Lets most prose and code by in one step."""
+NAMED_SERVICE = Regex(
+    r"\b(?:service|svc|app)=\"?([A-Za-z][\w.-]{0,62})", example="no stock service=cart"
+)
+
+
+def read_line(line: str, fields: Mapping[str, str] | None = None) -> Line:
+    """Split a cleaned line into its message and what its headers say.
+
+    A line without a header is all message. `fields` names the keys of a private record format.
+    """
+    return unwrap(Line(line), fields)
+
+
+def unwrap(line: Line, fields: Mapping[str, str] | None = None) -> Line:
+    """Take off every header that is left in a line's message."""
+    for _ in range(MOST_HEADERS):
+        text = line.message.strip()
+        inner = _read_one_header(text, fields) if MAY_HAVE_HEADER.match(text) else None
+        if inner is None:
+            break
+        line = line.around(inner)
+    text = line.message.strip()
+    service = line.service
+    if not service and "=" in text and (named := NAMED_SERVICE.search(text)):
+        service = named[1]
+    return Line(
+        text,
+        line.level,
+        service_name(service) or None if service else None,
+        line.status or find_status(text),
+        line.stamp,
+        line.source,
+        line.detail,
+        line.message.startswith((" ", "\t")),
+        line.headed,
+    )
+
+
+def _read_one_header(text: str, fields: Mapping[str, str] | None) -> Line | None:
+    if (record := parse_record(text)) is not None:
+        return read_record(record, fields)
+    return read_format(text) or read_header(text)

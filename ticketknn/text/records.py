@@ -1,0 +1,189 @@
+"""Read a structured record (JSON, logfmt, a CSV row) by the usual names of its keys."""
+
+from collections.abc import Iterator, Mapping
+from functools import lru_cache
+from typing import Any
+
+from ticketknn.text.controls import clean
+from ticketknn.text.levels import LEVELS, Level, read_level
+from ticketknn.text.line import Line
+from ticketknn.text.regex import Regex
+
+DEEPEST_NESTING = 6
+
+KEYS = {
+    "message": "message msg @message @m shortmessage renderedmessage @mt messagetemplate body log "
+    "textpayload jsonpayload.message fields.message data.message record.message event text "
+    "content line description 消息 内容 日志 日志内容",
+    "level": "level loglevel lvl severity severitytext levelname @level @l priority "
+    "record.level.name severitynumber tags 级别 日志级别",
+    "time": "@timestamp timestamp time ts t @t datetime asctime timeunixnano realtimetimestamp "
+    "eventtime timemillis logtime createdat starttime edgestarttimestamp date 时间",
+    "service": "servicename service svc app appname application applicationname "
+    "resource.service.name kubernetes.labels.app kubernetes.containername containername "
+    "resource.labels.containername syslogidentifier systemdunit container component name "
+    "服务 服务名 应用",
+    "status": "status statuscode httpstatus httpstatuscode httpresponsestatuscode responsestatus "
+    "responsestatuscode res.statuscode res.status httprequest.status responsecode scstatus "
+    "edgeresponsestatus err.statuscode err.status error.status 状态码",
+    "error": "error.message err.message exception.message errormsg errmsg error err exception exc "
+    "cause reason 错误 异常",
+    "error type": "error.type err.type exception.type exception.class err.name error.name error.kind",
+    "stack": "stack stacktrace error.stacktrace error.stack err.stack exception.stacktrace "
+    "exception.stack excinfo traceback throwable @x errorverbose 堆栈",
+    "code": "errorcode errcode err.code errno exitcode sqlstate code 错误码",
+    "method": "method httpmethod httprequestmethod requestmethod req.method csmethod "
+    "httprequest.requestmethod clientrequestmethod",
+    "target": "path url uri route httppath httproute urlpath urloriginal requesturi requestpath "
+    "requesturl req.url csuristem httprequest.requesturl clientrequesturi request",
+}
+"""The keys for each part of a line, the likeliest first. Case and punctuation do not count."""
+
+FIELDS = ("time", "level", "service", "status", "message", "error", "stack")
+"""The parts for which a user can name a key."""
+
+PAIR = Regex(
+    r'\s*+(?P<key>[\w.@/-]{1,100}+)=(?:"(?P<quoted>(?:[^"\\]|\\.)*+)"?|(?P<bare>\S*+))',
+    example='msg="quota reached"',
+)
+PUNCTUATION = Regex(r"[\s._-]", example="log.level")
+BACKSLASHED = Regex(r'\\([nt"\\])', example=r"\n")
+_ESCAPED = {"n": "\n", "t": "\t"}
+_RANKS = {
+    key.replace(".", ""): (part, rank)
+    for part, keys in KEYS.items()
+    for rank, key in enumerate(keys.split())
+}
+
+
+@lru_cache(maxsize=4096)
+def meaning(key: str) -> tuple[str, int] | None:
+    """The part of a line that a key holds, and its rank among that part's keys."""
+    name = PUNCTUATION.sub("", key.lower())
+    if name.endswith("loglevel"):
+        name = "loglevel"
+    return _RANKS.get(name) or _RANKS.get(name.removeprefix("attributes"))
+
+
+def parse_record(text: str) -> dict[str, Any] | None:
+    """The keys and values of a line of JSON or logfmt."""
+    if text.startswith("{") and text.endswith("}"):
+        import orjson
+
+        try:
+            record: dict[str, Any] = orjson.loads(text)
+        except orjson.JSONDecodeError:
+            return None
+        return record
+    if "=" not in text.partition(" ")[0]:
+        return None
+    record, position = {}, 0
+    while pair := PAIR.match(text, position):
+        value, position = pair["bare"], pair.end()
+        if value is None:
+            value = BACKSLASHED.sub(lambda m: _ESCAPED.get(m[1], m[1]), pair["quoted"])
+        record.setdefault(pair["key"], value)
+    if rest := text[position:].strip():
+        key = next((key for key in ("msg", "message") if key in record), "msg")
+        if not any(map(read_level, (record.get("level"), record.get("lvl")))):
+            return None
+        record[key] = f"{record.get(key, '')} {rest}"
+    return record if len(record) > 1 else None
+
+
+def read_record(record: Mapping[str, Any], fields: Mapping[str, str] | None = None) -> Line | None:
+    """What a record says, or None if it is no log record. `fields` names a part's key."""
+    values = dict(_flatten(record, "", DEEPEST_NESTING))
+    parts, level = _parts(values, fields or {})
+    if "name" in values and parts.get("service") == str(values["name"]) and "v" not in values:
+        if not (fields and "service" in fields) and "pid" not in values:
+            del parts["service"]  # only bunyan and pino mean the service by it
+    if "message" not in parts and not (level or ("time" in parts and len(parts) > 1)):
+        if not ("status" in parts and "target" in parts) and "stack" not in parts:
+            return None
+    message, detail = _compose(parts)
+    if not message and "message" not in parts:
+        message = " ".join(f"{key}={value}" for key, value in values.items() if not meaning(key))
+        message = clean(message).replace("\n", " ")
+    status = int(parts["status"]) if "status" in parts else None
+    wraps = parts.keys() <= {"message", "time", "service"} and ("log" in values and not level)
+    return Line(
+        message,
+        level,
+        parts.get("service"),
+        status,
+        parts.get("time"),
+        "",
+        detail,
+        headed=not wraps,
+    )
+
+
+def _flatten(record: Mapping[str, Any], prefix: str, depth: int) -> Iterator[tuple[str, Any]]:
+    for key, value in record.items():
+        if isinstance(value, dict):
+            if depth:
+                yield from _flatten(value, f"{prefix}{key}.", depth - 1)
+        elif isinstance(value, list):
+            if lines := [item for item in value if isinstance(item, str)]:
+                yield prefix + key, lines
+        elif value not in (None, "", "-") and not isinstance(value, bool):
+            yield prefix + key, value
+
+
+def _parts(
+    values: Mapping[str, Any], fields: Mapping[str, str]
+) -> tuple[dict[str, str], Level | None]:
+    """Pick each part's best key. The first key that gives a level settles it."""
+    found = [(*sense, key) for key in values if (sense := meaning(key))]
+    if fields:
+        named = [(part, -1, key) for part, key in fields.items() if key in values]
+        found = named + [entry for entry in found if entry[2] not in fields.values()]
+    parts: dict[str, str] = {}
+    ranks: dict[str, int] = {}
+    level = None
+    for part, rank, key in found:
+        value = values[key]
+        if part == "level":
+            level = level or _level(key, value)
+        elif rank < ranks.get(part, len(_RANKS)):
+            text = "\n".join(value) if isinstance(value, list) else str(value)
+            if part != "status" or _is_status(text, named=rank < 0):
+                parts[part], ranks[part] = clean(text), rank
+    date = next((value for key, value in values.items() if key.lower() == "date"), None)
+    if date and parts.get("time", "")[2:3] == ":":
+        parts["time"] = f"{date} {parts['time']}"
+    return parts, level
+
+
+def _is_status(text: str, *, named: bool) -> bool:
+    return text.isdecimal() and len(text) < 10 and (named or 100 <= int(text) < 600)
+
+
+def _level(key: str, value: Any) -> Level | None:
+    if isinstance(value, list):
+        return next(filter(None, map(read_level, value)), None)
+    if key.lower().endswith("number") and str(value) in map(str, range(1, 25)):
+        return LEVELS[(int(value) - 1) // 4]  # OpenTelemetry has four steps to a level
+    return read_level(value)
+
+
+def _compose(parts: Mapping[str, str]) -> tuple[str, str]:
+    """One line from a record's message, error, request and code; and the lines beyond it."""
+    message, _, more = parts.get("message", "").rstrip().lstrip("\n").partition("\n")
+    error, stack = parts.get("error", "").strip(), parts.get("stack", "")
+    if "\n" in error:
+        stack, error = stack or error, "" if "Traceback" in error else error.partition("\n")[0]
+    if error in ("<nil>", "null", "None"):
+        error = ""
+    if (kind := parts.get("error type", "Error")) != "Error" and kind not in error:
+        error = f"{kind}: {error}" if error else kind
+    if error and error not in message:
+        message = error if message in error else f"{message}: {error}"
+    if "target" in parts and ("method" in parts or not message) and parts["target"] not in message:
+        target = parts["target"].partition(" HTTP/")[0]
+        message = " ".join(filter(None, (message, parts.get("method"), target)))
+    if (code := parts.get("code", "0")) != "0" and code not in message:
+        message = f"{message} code={code}".lstrip()
+    message = message or stack.strip().partition("\n")[0]
+    return message.replace("\n", " "), "\n".join(filter(None, (more, stack)))

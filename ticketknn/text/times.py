@@ -1,0 +1,79 @@
+"""The spellings of a timestamp, and the moment that one stands for."""
+
+from datetime import UTC, datetime, timedelta
+from functools import lru_cache
+
+from ticketknn.text.regex import Regex
+
+_ZONE_HOURS = {
+    **{"UTC": 0, "GMT": 0, "BST": 1, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "MSK": 3},
+    **{"SGT": 8, "HKT": 8, "JST": 9, "KST": 9, "AEST": 10, "AEDT": 11},
+    **{"EDT": -4, "EST": -5, "CDT": -5, "MDT": -6, "MST": -7, "PDT": -7, "PST": -8},
+}
+_AMBIGUOUS_ZONES = "CST|IST"
+_ZONE_NAMES = "|".join((*_ZONE_HOURS, _AMBIGUOUS_ZONES))
+_ZONE = rf"(?:Z| ?[+-][01]\d:?[0-5]\d(?!\d)|[+-][01]\d\b)?(?: (?:{_ZONE_NAMES})\b)?"
+_MONTH = r"(?:Jan|Feb|Ma[ry]|Apr|Ju[nl]|Aug|Sep|Oct|Nov|Dec)[a-z]{0,6}"
+_WEEKDAY = r"(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]{0,6},? )?"
+
+CLOCK = rf"\d\d?:\d\d(?::\d\d?(?:[.,]\d{{1,9}}|:\d{{1,3}})?)?(?: ?[AP]M\b)?{_ZONE}"
+NUMERIC_DATE = r"\d{4}[-/.年]\d\d?[-/.月]\d\d?日?|\d\d?[-/]\d\d?[-/]\d{2,4}|\d\d?\.\d\d?\.\d{4}"
+NAMED_DATE = rf"{_WEEKDAY}(?:{_MONTH} {{1,2}}\d\d?(?:,? \d{{4}})?|\d\d?[-/ ]{_MONTH}[-/ ]\d{{2,4}})"
+NAMED_TIME = rf"{NAMED_DATE}(?:,? {{1,2}}|:| at ){CLOCK}(?: (?:19|20)\d\d\b)?"
+NUMERIC_TIME = (
+    rf"(?:{NUMERIC_DATE}|\d\d[-./]\d\d|\d{{8}})(?:[T_-]|,? {{1,2}}|\t){CLOCK}"
+    r"|\d{4}-\d\d-\d\d[-T_]\d\d[-.]\d\d[-.]\d\d(?:\.\d{1,9})?Z?|\d{8}T\d{6}Z?"
+)
+
+EPOCH = Regex(r"\d{9,19}(?:\.\d*)?", example="1700000000.25")
+FRACTION = Regex(r"(?<=:\d\d)[.,]\d+|(?<=\d:\d\d:\d\d):\d{1,3}(?![\d:])", example="03:04:05,678")
+RESPELLINGS = (
+    (Regex(r"(?<=/\d{4}):|(?<=\d)_", example="02/Jan/2027:03:04:05"), " "),
+    (Regex(r"[年月]", example="2027年1月2日"), "-"),
+    (Regex(rf"日|,| (?:{_AMBIGUOUS_ZONES})\b", example="03:04:05 CST"), " "),
+    (Regex(r"[-T](\d\d)[-.](\d\d)[-.](\d\d)[.\d]*(?=Z?$)", example="02-03.04.05"), r" \1:\2:\3"),
+    (Regex(r"-(?=\d\d:\d\d:)", example="20270102-03:04:05"), " "),
+    (Regex(r"^(\d\d)[-.]?(\d\d) ", example="0102 03:04:05"), r"\1/\2 "),
+)
+"""What dateutil would refuse or misread, and how it can read the same."""
+
+
+def read_time(stamp: str) -> datetime | None:
+    """The moment that a timestamp stands for. One without a zone is in local time."""
+    try:
+        if EPOCH.fullmatch(stamp):
+            seconds = float(stamp)
+            while seconds > 1e11:  # milli-, micro- or nanoseconds
+                seconds /= 1000
+            return datetime.fromtimestamp(seconds, UTC)
+        try:
+            time = datetime.fromisoformat(stamp)
+        except ValueError:
+            time = _read_spelled_time(FRACTION.sub("", stamp[:80]))
+        time = time if time.tzinfo else time.astimezone()
+        return time if 1970 <= time.year < 9999 and time.utcoffset() is not None else None
+    except (ValueError, OverflowError, OSError):
+        return None
+
+
+@lru_cache(maxsize=256)
+def _read_spelled_time(stamp: str) -> datetime:
+    from dateutil import parser
+
+    for regex, replacement in RESPELLINGS:
+        stamp = regex.sub(replacement, stamp)
+    now = datetime.now().astimezone()
+    time = parser.parse(
+        stamp,
+        dayfirst="." in stamp[:3],
+        yearfirst=stamp[:8].count("/") == 2 and stamp[8:9] == " ",
+        tzinfos=lambda name, offset: _zone_offset(name) if offset is None else offset,
+    )
+    yearless = time.year == now.year and str(now.year) not in stamp
+    if yearless and time.astimezone() > now + timedelta(days=2):
+        return time.replace(year=now.year - 1)
+    return time
+
+
+def _zone_offset(name: str | None) -> int | None:
+    return _ZONE_HOURS[name] * 3600 if name in _ZONE_HOURS else None
