@@ -30,7 +30,7 @@ EXCEL_SERIAL = re.compile(r"\d{5}(?:[.,]\d+)?")
 UNIX_TIME = re.compile(r"(\d{10})(?:\d{3}|\.\d+)?")
 
 
-def read_timezone(name: str) -> tzinfo:
+def _read_timezone(name: str) -> tzinfo:
     try:
         if name.startswith(("+", "-")):
             return datetime.fromisoformat(f"2000-01-01T00:00{name}").tzinfo or UTC
@@ -45,15 +45,25 @@ class DateReader:
     """`column` gives the place and text of every date. It is read only if one is ambiguous."""
 
     def __init__(
-        self, day_first: bool | None, column: Callable[[], Iterable[tuple[str, str]]]
+        self,
+        day_first: bool | None,
+        timezone: str | None,
+        column: Callable[[], Iterable[tuple[str, str]]],
     ) -> None:
+        self.assumed_utc = False
         self._day_first = day_first
+        self._timezone = _read_timezone(timezone) if timezone else None
         self._column = column
 
     def read(self, text: str) -> datetime | None:
-        """The time as written, with or without a zone, or None if the text is not a date."""
-        time = self._parse(text) if len(text) <= LONGEST_DATE else None
-        return time if time and time.year in YEARS else None
+        """An aware time, or None if the text is not a date."""
+        time = self._parse(text) if 0 < len(text) <= LONGEST_DATE else None
+        if time is None or time.year not in YEARS:
+            return None
+        if time.tzinfo is None:
+            self.assumed_utc |= self._timezone is None
+            time = time.replace(tzinfo=self._timezone or UTC)
+        return time
 
     def order(self, text: str) -> Order:
         if YEAR_FIRST.match(text):

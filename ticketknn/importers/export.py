@@ -1,8 +1,9 @@
 """What goes into an import, and what comes out of it."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
+from urllib.parse import quote
 
 from ticketknn.errors import InputError
 from ticketknn.text import clean, redact
@@ -32,6 +33,14 @@ class ImportOptions:
     timezone: str | None = None
     """The zone of times that have no offset: a name such as Asia/Shanghai, or +08:00."""
 
+    def apply(self, ticket: Ticket) -> Ticket:
+        """The ticket with the source and the link that the user gave."""
+        if self.source:
+            ticket = replace(ticket, source=self.source)
+        if self.url_template and not ticket.url:
+            ticket = replace(ticket, url=self.url_template.replace("{id}", quote(ticket.id)))
+        return ticket
+
 
 @dataclass(slots=True)
 class Export:
@@ -56,6 +65,7 @@ class Row:
     place: str
     record: Record
     problem: str | None = None
+    is_footer: bool = False
     sheet: str | None = None
     """The name of its sheet, if that is not a workbook's first sheet of tickets."""
 
@@ -68,6 +78,10 @@ class Rows:
     read: Callable[[], Iterator[Row]]
     total: int | None = None
     notes: tuple[str, ...] = ()
+
+    @property
+    def is_json(self) -> bool:
+        return self.container.startswith("JSON")
 
 
 def quoted(value: object) -> str:

@@ -1,12 +1,14 @@
 """Which column holds which field: one table of names, for every tracker and language."""
 
+import dataclasses
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
 
 from ticketknn.errors import InputError
-from ticketknn.importers.export import quoted
+from ticketknn.importers.export import NoTicketsError, quoted
+from ticketknn.ticket import Ticket
 
 Columns = dict[str, tuple[str, ...]]
 """Field to the columns that may hold it, the preferred one first."""
@@ -84,9 +86,10 @@ NAMES = {
         commentaire, commentaires, comentario, comentarios, comentar, kommentar, kommentare,
         commento, комментарий""",
 }
-OWN_FIELDS = (
-    *("id", "title", "body", "service", "status", "created", "resolution", "state", "kind"),
-    *("url", "team", "duplicate_of", "source", "comments", "summary", "fixes", "sightings"),
+OWN_FIELDS = tuple(field.name for field in dataclasses.fields(Ticket))
+MAPPABLE_FIELDS = (
+    *("id", "title", "body", "details", "service", "status", "created", "resolution", "state"),
+    *("outcome", "kind", "url", "team", "duplicate_of", "source", "comments", "summary"),
 )
 TEXT_FIELDS = frozenset({"title", "body", "details"})
 JOINED_FIELDS = frozenset({"details", "comments"})
@@ -145,16 +148,23 @@ def match_columns(
 def check_mapping(mapping: Mapping[str, str], columns: Iterable[str]) -> None:
     present = {folded(column): column for column in columns}
     for field, column in mapping.items():
-        if field not in (*OWN_FIELDS[:-2], "details"):
-            known = ", ".join(OWN_FIELDS[:-2])
+        if field not in MAPPABLE_FIELDS:
+            known = ", ".join(MAPPABLE_FIELDS)
             raise InputError(f"--map: there is no field {quoted(field)}; the fields are {known}")
         if column and folded(column) not in present:
             raise InputError(
                 f"--map {field}: there is no column {quoted(column)}; "
-                f"the columns are {listed_columns(present.values())}"
+                f"the columns are {_listed(present.values())}"
             )
 
 
-def listed_columns(columns: Iterable[str], limit: int = 20) -> str:
+def no_text_error(columns: Iterable[str]) -> NoTicketsError:
+    return NoTicketsError(
+        f"found no titles or descriptions in the columns {_listed(columns)}; "
+        "if one has them, name it with --map title=COLUMN"
+    )
+
+
+def _listed(columns: Iterable[str], limit: int = 20) -> str:
     shown = list(columns)
     return ", ".join(map(quoted, shown[:limit])) + (", …" if len(shown) > limit else "")

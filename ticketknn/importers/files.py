@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, nullcontext
 from functools import partial
 from pathlib import Path
-from typing import BinaryIO, TextIO, cast
+from typing import BinaryIO, cast
 
 from ticketknn.errors import InputError
 from ticketknn.importers.export import NoTicketsError
@@ -17,9 +17,10 @@ STDIN = Path("-")
 MB = 1 << 20
 MAX_PIPED = 512 * MB
 MAX_RECORD = 16 * MB
+TOO_LONG = f"it is longer than {MAX_RECORD // MB} MB"
 MAX_EXPANSION = 100
 """Real exports compress about tenfold."""
-ALWAYS_EXPANDED = 64 * MB
+ALWAYS_EXPANDED = 16 * MB
 GZIP_MAGIC = b"\x1f\x8b"
 ENCODINGS = (
     *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
@@ -103,21 +104,17 @@ class File:
             raw.seek(0)
             yield cast(BinaryIO, gzip.GzipFile(fileobj=raw)) if packed else raw
 
-    @contextmanager
-    def open_text(self) -> Iterator[TextIO]:
-        with self.open() as stream, io.TextIOWrapper(stream, self.encoding, "replace") as text:
-            yield text
-
     def read_text(self, limit: int) -> str:
-        with self.open_text() as text:
+        """Up to `limit` characters, with every kind of line ending as a newline."""
+        with self.open() as stream, io.TextIOWrapper(stream, self.encoding, "replace") as text:
             return text.read(limit)
 
     def lines(self) -> Iterator[str | None]:
-        """Each line, or None for one that is too long to hold."""
-        with self.open_text() as text:
+        """Each line with its own ending, or None for one that is too long to hold."""
+        with self.open() as stream, io.TextIOWrapper(stream, self.encoding, "replace", "") as text:
             while line := text.readline(MAX_RECORD):
                 whole = len(line) < MAX_RECORD
-                while len(line) == MAX_RECORD and not line.endswith("\n"):
+                while len(line) == MAX_RECORD and not line.endswith(("\n", "\r")):
                     line = text.readline(MAX_RECORD)
                 # Files joined with `cat` have a byte-order mark at each seam.
                 yield line.removeprefix("\ufeff") if whole else None
@@ -131,13 +128,16 @@ class File:
                 check_expansion(packed_size, self.size)
                 # Only text beyond ASCII shows the encoding, and it may come late in the file.
                 if not self._sample and not chunk.isascii():
-                    self._sample = _non_ascii_lines(chunk)
+                    self._sample = _encoding_sample(chunk)
 
 
-def _non_ascii_lines(chunk: bytes) -> bytes:
+def _encoding_sample(chunk: bytes) -> bytes:
     if b"\0" in chunk:  # the lines of UTF-16 do not end at a newline byte
         return chunk
-    return b"".join(line for line in io.BytesIO(chunk) if not line.isascii())
+    lines = [line for line in io.BytesIO(chunk) if not line.isascii()]
+    # One damaged line must not turn the rest of a UTF-8 file into another encoding.
+    intact = [line for line in lines if line.decode(errors="ignore").encode() == line]
+    return b"".join(intact if 2 * len(intact) > len(lines) else lines)
 
 
 def _read_pipe(path: Path) -> bytes:

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from ticketknn.errors import InputError
-from ticketknn.importers.export import Record, Row, Rows
-from ticketknn.importers.files import MAX_RECORD, MB, File
+from ticketknn.importers.export import NoTicketsError, Record, Row, Rows
+from ticketknn.importers.files import MB, TOO_LONG, File
 
 MAX_DOCUMENT = 256 * MB
 MAX_CONTAINERS = 5_000_000
@@ -15,7 +15,7 @@ MAX_CONTAINERS = 5_000_000
 LINES_SUFFIXES = (".jsonl", ".ndjson")
 ENVELOPES = (
     *("issues", "tickets", "incidents", "bugs", "alerts", "results", "result", "records"),
-    *("items", "data", "value", "values", "nodes", "edges", "rows"),
+    *("items", "data", "value", "values", "nodes", "edges", "node", "rows"),
 )
 """Keys under which an API lists tickets, beside its paging fields."""
 TICKET_KEYS = frozenset({"id", "key", "number", "title", "body", "subject", "summary"})
@@ -40,6 +40,8 @@ def read_json(file: File, head: str) -> Rows:
     if object_per_line or named_lines:
         return Rows("JSON Lines", lambda: _read_lines(file), file.line_count or None)
     values = [value for document in _documents(file) for value in _unwrap(document)]
+    if not any(isinstance(value, dict) for value in values):
+        raise NoTicketsError("it holds no JSON objects")
     return Rows(
         "JSON", lambda: (_row(f"record {n}", v) for n, v in enumerate(values, 1)), len(values)
     )
@@ -49,7 +51,7 @@ def _read_lines(file: File) -> Iterator[Row]:
     for number, line in enumerate(file.lines(), 1):
         place = f"line {number}"
         if line is None:
-            yield Row(place, {}, f"it is longer than {MAX_RECORD // MB} MB")
+            yield Row(place, {}, TOO_LONG)
         elif line.strip():
             try:
                 values = _unwrap(DECODER.decode(line))

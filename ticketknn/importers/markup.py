@@ -126,6 +126,8 @@ def markdown_blocks(text: str) -> Iterator[tuple[int, str]]:
             level = int(token.tag[1])
         elif token.type == "list_item_open":
             lead = f"\n{'  ' * (token.level // 2)}{token.info + '.' if token.info else '-'} "
+        elif token.type == "list_item_close":
+            lead = ""
         elif token.content:
             yield level, (lead or "\n\n") + _block_text(token)
             level, lead = 0, ""

@@ -1,5 +1,6 @@
 """Read one file: recognise its format and its tracker, and stream its tickets."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
@@ -7,23 +8,22 @@ from itertools import islice
 from pathlib import Path
 
 from ticketknn.errors import InputError
-from ticketknn.importers import documents, jsonfiles, tables, values
+from ticketknn.importers import documents, jsonfiles, tables, workbooks
 from ticketknn.importers.export import Export, ImportOptions, NoTicketsError, Row, Rows, quoted
 from ticketknn.importers.fields import (
     JOINED_FIELDS,
-    OWN_FIELDS,
+    MAPPABLE_FIELDS,
     TEXT_FIELDS,
     Columns,
     check_mapping,
-    listed_columns,
+    folded,
     match_columns,
+    no_text_error,
 )
 from ticketknn.importers.files import MB, File
-from ticketknn.importers.records import BadRowError, TicketMaker
+from ticketknn.importers.records import BadRowError, TicketMaker, digest
 from ticketknn.importers.trackers import (
-    EXPORTED,
     GITHUB,
-    NATIVE,
     NOT_TICKETS,
     has_marks,
     identify,
@@ -32,7 +32,8 @@ from ticketknn.ticket import Ticket
 
 SAMPLE_ROWS = 100
 MAX_PROBLEMS = 10_000
-FIELD_ORDER = (*OWN_FIELDS[:3], "details", *OWN_FIELDS[3:8], "outcome", *OWN_FIELDS[8:])
+
+PULL_REQUEST = re.compile(r"/pull/\d+$")  # https://github.com/acme/shop/pull/4
 
 
 def read_export(path: Path, options: ImportOptions | None = None) -> Export:
@@ -45,7 +46,7 @@ def read_export(path: Path, options: ImportOptions | None = None) -> Export:
     if options.url_template and "{id}" not in options.url_template:
         raise InputError("--url-template needs {id}, as in https://tracker.example/browse/{id}")
     file = File(path)
-    if tables.is_workbook(file):
+    if workbooks.is_workbook(file):
         return _read_rows(tables.read_workbook(file, options.mapping), options)
 
     head = file.read_text(MB)
@@ -56,7 +57,7 @@ def read_export(path: Path, options: ImportOptions | None = None) -> Export:
     elif jsonfiles.is_json(file, head):
         export = _read_rows(jsonfiles.read_json(file, head), options)
     else:
-        export = _read_rows(tables.read_delimited(file, options.mapping), options)
+        export = _read_rows(tables.read_delimited(file, head, options.mapping), options)
     if not file.encoding.lower().startswith(("utf", "ascii")):
         export.notes.append(f"text was read as {file.encoding}")
     return export
@@ -71,7 +72,7 @@ def _read_rows(rows: Rows, options: ImportOptions) -> Export:
         raise NoTicketsError("it has no rows of tickets")
     columns = list(dict.fromkeys(column for row in sample for column in row.record))
     check_mapping(options.mapping, columns)
-    tracker = identify(columns, rows.container.startswith("JSON"))
+    tracker = identify(columns, rows.is_json)
     matched = match_columns(columns, options.mapping, tracker.columns)
     _check_holds_tickets(columns, matched, sample, options)
 
@@ -80,7 +81,7 @@ def _read_rows(rows: Rows, options: ImportOptions) -> Export:
     maker = TicketMaker(tracker, rows, options, id_column)
     for _, date in maker.dates_in(sample):
         maker.dates.order(date)  # refuses ambiguous dates before a ticket is yielded
-    named = options.source or "source" in options.mapping or tracker in (NATIVE, EXPORTED)
+    named = options.source or "source" in options.mapping or maker.is_ours
     export = Export(
         format=f"{tracker.name} {rows.container}".strip(),
         columns=_used_columns(maker, sample, columns),
@@ -89,7 +90,7 @@ def _read_rows(rows: Rows, options: ImportOptions) -> Export:
         anonymous=not (named or all(maker.site(maker.cells(row.record)) for row in sample)),
         notes=list(rows.notes),
     )
-    export.tickets = _tickets(rows, maker, export)
+    export.tickets = map(options.apply, _tickets(rows, maker, export))
     return export
 
 
@@ -100,22 +101,19 @@ def _filled(column: str, sample: list[Row]) -> int:
 def _check_holds_tickets(
     columns: list[str], matched: Columns, sample: list[Row], options: ImportOptions
 ) -> None:
-    if "title" not in matched and not options.mapping:
+    if not options.mapping and all(folded(title) == "name" for title in matched.get("title", ())):
         for content, marks in NOT_TICKETS.items():
             if has_marks(columns, marks):
                 raise NoTicketsError(f"it holds {content}")
     texts = (column for field in TEXT_FIELDS for column in matched.get(field, ()))
     if not any(_filled(column, sample) for column in texts):
-        raise NoTicketsError(
-            f"found no titles or descriptions in the columns {listed_columns(columns)}; "
-            "if one has them, name it with --map title=COLUMN"
-        )
+        raise no_text_error(columns)
 
 
 def _used_columns(maker: TicketMaker, sample: list[Row], columns: list[str]) -> dict[str, str]:
     matched = maker.columns(tuple(columns))
     used = {}
-    for field in (field for field in FIELD_ORDER if field in matched):
+    for field in (field for field in MAPPABLE_FIELDS if field in matched):
         found = matched[field]
         if field not in JOINED_FIELDS:
             filled = (column for column in found if _filled(column, sample))
@@ -144,16 +142,18 @@ def _tickets(rows: Rows, maker: TicketMaker, export: Export) -> Iterator[Ticket]
             raise InputError(f"over {MAX_PROBLEMS:,} rows are bad; {export.problems[0]}")
     for reason, count in left_out.items():
         export.notes.append(f"{count:,} {reason}{'s' if count > 1 else ''} left out")
-    if maker.assumed_utc:
+    if maker.dates.assumed_utc:
         export.notes.append("times without a zone were read as UTC (see --timezone)")
 
 
 def _reason_to_leave_out(row: Row, maker: TicketMaker) -> str | None:
     if row.problem:
         raise BadRowError(row.problem)
+    if row.is_footer:
+        return "footer row"
     record = row.record
     if maker.tracker is GITHUB and (
-        record.get("pull_request") or "/pull/" in maker.cells(record).plain("url")
+        record.get("pull_request") or PULL_REQUEST.search(maker.cells(record).plain("url"))
     ):
         return "pull request"
     if record.get("result_type", "ticket") != "ticket":
@@ -170,6 +170,7 @@ def _distinct(ticket: Ticket, row: Row, maker: TicketMaker, seen: dict[int, int]
         return ticket
     if seen[key] == content:
         return None
-    if values.plain(maker.cells(row.record).all("id")):
+    if maker.cells(row.record).plain("id"):
         raise BadRowError(f"the id {quoted(ticket.id)} is also that of an earlier, different row")
-    return _distinct(replace(ticket, id=f"{ticket.id}-{row.place.split()[-1]}"), row, maker, seen)
+    renamed = replace(ticket, id=f"{ticket.id}-{digest(ticket.to_record())}")
+    return _distinct(renamed, row, maker, seen)

@@ -1,6 +1,7 @@
 """Tell a ticket's state and outcome from its status code and its fix."""
 
 import re
+import unicodedata
 
 from ticketknn.importers.fields import folded, names
 from ticketknn.ticket import Status
@@ -21,16 +22,23 @@ OUTCOMES = {
 STATES = """open, opened, new, to do, backlog, triage, active, assigned, in progress, pending, hold,
     on hold, reopened, unresolved, triggered, acknowledged, investigating, monitoring, mitigated,
     closed, verified, canceled, cancelled, incomplete, later, postponed, external, workaround,
-    未解决, 已关闭, 关闭, 处理中, 待处理, 激活, 延期处理, 外部原因, nicht erledigt, non résolu"""
+    auto closed, information provided, feedback received, known error, moved, expired, 延期解决,
+    挂起, 需求变更, 已转需求, 转为需求, 转为研发需求, 问题描述不准确, 未解决, 已关闭, 关闭, 处理中,
+    待处理, 激活, 延期处理, 外部原因, nicht erledigt, non résolu"""
 PLACEHOLDERS = """todo, tbd, tba, tbc, wip, n/a, none, null, nan, nil, unknown, not yet, no fix,
-    yes, no, true, false, xxx, to be determined, 无, 暂无, 待定, 待补充, 待填写"""
+    #div/0!, #value!, #ref!, #name?, yes, no, true, false, xxx, to be determined, 无, 暂无, 待定,
+    待补充, 待填写"""
 
 OUTCOME_OF = {name: outcome for outcome, listed in OUTCOMES.items() for name in names(listed)}
 STATE_WORDS = frozenset((*OUTCOME_OF, *names(STATES)))
 LONGEST_WORD = 40
+LONGEST_OUTCOME = 32
 
-# "504", "504.0", "HTTP 504", "504 Gateway Timeout"
-NUMERIC_STATUS = re.compile(r"(?:HTTP )?(-?[1-9]\d{0,8}|0)(?:\.0+| [A-Za-z][A-Za-z -]*)?", re.I)
+# "504", "504.0", "5.04E+02", "HTTP 504", "504 Gateway Timeout"
+NUMERIC_STATUS = re.compile(
+    r"(?:HTTP )?((?:-?[1-9]\d{0,9}|0)(?:[.,]0+)?|[1-9]\.\d{1,9}E\+0?\d)(?: [A-Z][A-Z -]*)?",
+    re.I | re.A,
+)
 # "TODO: write this up"
 TO_DO_NOTE = re.compile(r"\W{0,5}(?:TODO|TBD)\b[^\n]*")
 
@@ -51,16 +59,23 @@ def is_fix(text: str) -> bool:
     return not (is_blank(text) or is_state(text) or TO_DO_NOTE.fullmatch(text))
 
 
+def fix_and_outcome(notes: list[str], outcome: str) -> tuple[str | None, str]:
+    """Sort resolution notes from outcomes such as "Done". People put either in either column."""
+    if len(outcome) > LONGEST_OUTCOME or outcome.endswith((".", "。")):
+        notes, outcome = [*notes, outcome], ""
+    return next(filter(is_fix, notes), None), outcome or next(filter(is_state, notes), "")
+
+
 def read_status(text: str) -> Status | None:
-    if numeric := NUMERIC_STATUS.fullmatch(text):
-        return int(numeric[1])
+    if numeric := NUMERIC_STATUS.fullmatch(unicodedata.normalize("NFKC", text[:LONGEST_WORD])):
+        return round(float(numeric[1].replace(",", ".")))
     return None if is_blank(text) else text
 
 
 def read_state(state: str, outcome: str) -> str | None:
     """The state in lower case. "Closed" gives way to an outcome that says more: "won't fix"."""
-    known = OUTCOME_OF.get(folded(outcome))
-    if known and (known != "resolved" or not state):
-        return known
-    known = OUTCOME_OF.get(folded(state))
-    return known if known and known != "resolved" else state.lower() or None
+    for word in filter(None, (outcome, state)):
+        known = OUTCOME_OF.get(folded(word))
+        if known and (known != "resolved" or not state):
+            return known
+    return unicodedata.normalize("NFKC", state).lower().rstrip(".。") or None

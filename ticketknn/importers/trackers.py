@@ -22,6 +22,8 @@ class Tracker:
     """A ticket's page, where the export has only the API's address: `{root}` comes from `site`."""
     codes: Mapping[str, str] = field(default_factory=dict)
     """The states behind its numbers."""
+    opens_with_comment: bool = False
+    """Its first comment is the ticket's description."""
     timezone: str | None = None
     """The zone of its times, if that is the same for everybody."""
 
@@ -38,6 +40,8 @@ GITHUB_SITE = re.compile(
 GITLAB_SITE = re.compile(r"https?://(?P<host>[^/]+)(?P<project>(?:/[^/]+){1,20}?)/(?:-|issues)/")
 # https://linear.app/acme/issue/ENG-4
 LINEAR_SITE = re.compile(r"https?://(?P<host>linear\.app)(?P<project>/[^/]+)")
+# https://sentry.io/organizations/acme/issues/4/, https://acme.sentry.io/issues/4/
+SENTRY_SITE = re.compile(r"https?://(?P<host>[^/]+)(?:/organizations(?P<project>/[^/]+))?")
 # https://acme.zendesk.com/api/v2/tickets/4.json
 ZENDESK_SITE = re.compile(r"(?P<root>https?://(?P<host>[^/]+))")
 
@@ -52,7 +56,8 @@ TRACKERS = (
     EXPORTED,
     Tracker(
         "Jira",
-        """summary + issue key, work item key, summary + issue id, key + summary + issuetype, key + fields,
+        """summary + issue key, summary + issue id, work item key, key + fields,
+        key + summary + issuetype,
         问题关键字, 事务关键字, 事务密钥, 課題キー, 이슈 키, clé de ticket, clave de incidencia,
         chave do item, chave da item, vorgangsschlüssel, ключ проблемы""",
         {"outcome": "resolution, 解决方案, resolución, resolução, lösung, risoluzione, решение"},
@@ -73,13 +78,13 @@ TRACKERS = (
     Tracker(
         "Opsgenie",
         "tiny id",
-        {"id": "id, alert id, incident id", "title": "message", "created": "created at date"},
+        {"id": "id, alert id, incident id", "title": "message"},
         site=HOST,
     ),
     Tracker(
         "ServiceNow",
         "sys id, number + short description",
-        {"duplicate_of": "parent incident"},
+        {"created": "opened at.value"},
         markup.from_journal,
         codes={"1": "new", "2": "in progress", "3": "on hold"}
         | {"6": "resolved", "7": "closed", "8": "canceled"},
@@ -90,13 +95,14 @@ TRACKERS = (
         {"team": "group, ticket group", "api_url": "url"},
         site=ZENDESK_SITE,
         link="{root}/agent/tickets/{id}",
+        opens_with_comment=True,
     ),
     Tracker(
         "Sentry",
         "culprit, short id + first seen",
         {"service": "project.slug, project", "details": "metadata.value, culprit"},
         str,
-        HOST,
+        SENTRY_SITE,
     ),
     Tracker(
         "Linear",
@@ -108,14 +114,14 @@ TRACKERS = (
     Tracker(
         "TAPD",
         "workspace id + title, 标题 + 处理人 + 严重程度 + id",
-        {"id": "id", "outcome": "resolution, 解决方法"},
+        {"id": "id", "outcome": "resolution"},
         markup.from_html,
         timezone="Asia/Shanghai",
     ),
     Tracker(
         "ZenTao",
         "opened build, opened by + opened date, bug编号 + bug标题",
-        {"id": "id", "body": "steps, 重现步骤, repro steps", "outcome": "resolution, 解决方案"},
+        {"id": "id", "body": "steps, 重现步骤, repro steps", "outcome": "resolution"},
         markup.from_html,
     ),
     Tracker(
@@ -124,6 +130,7 @@ TRACKERS = (
         # A bug's `url` is the page on which it was seen, and `duplicates` points the other way.
         {"outcome": "resolution", "unused": "url, duplicates"},
         str,
+        opens_with_comment=True,
     ),
     Tracker(
         "GitLab",
@@ -143,9 +150,11 @@ GITHUB = TRACKERS[-1]
 NOT_TICKETS = {
     "comments, without their tickets": "author id + body, issue url + body, body + update author",
     "a rich-text document": "version + type + content",
+    "a list of people": "name + email",
+    "a package's description": "name + version",
     "log events": "level + message, level + msg, severity + message + timestamp",
 }
-"""What a file without titles may hold instead, by its marks."""
+"""What a file without a plain title column may hold instead, by its marks."""
 
 
 def identify(columns: Iterable[str], is_json: bool) -> Tracker:
@@ -158,6 +167,8 @@ def identify(columns: Iterable[str], is_json: bool) -> Tracker:
         return GITHUB
     matched = match_columns(columns, {}, OWN_COLUMNS)
     foreign = {"id", "title", "body"} & {f for f, found in matched.items() if found[0] != f}
+    if "title" not in matched:
+        foreign |= {"summary"} & matched.keys()
     return NATIVE if not foreign and (is_json or "source" in columns) else UNKNOWN
 
 

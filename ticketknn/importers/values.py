@@ -23,7 +23,7 @@ def plain(value: Any) -> str:
     """A value as one string: the name of an object, the first item of a list."""
     match value:
         case str():
-            return well_formed(value).strip()
+            return well_formed(value).replace("\r\n", "\n").strip()
         case None | bool():
             return ""
         case float() if value.is_integer():
@@ -42,7 +42,12 @@ def rich(value: Any, to_text: Callable[[str], str]) -> str:
     if isinstance(value, list):
         return "\n".join(filter(None, (rich(item, to_text) for item in value)))
     text = plain(value)
-    return text if is_adf(value) or not text else to_text(text.replace("\r\n", "\n"))
+    if is_adf(value):
+        return text
+    if isinstance(value, dict) and not text:  # an alert's custom details
+        pairs = ((well_formed(key), plain(item)) for key, item in value.items())
+        return "\n".join(f"{key}: {item}" for key, item in pairs if item)
+    return text and to_text(text)
 
 
 def comments(value: Any, to_text: Callable[[str], str]) -> Iterator[str]:
