@@ -32,7 +32,6 @@ UNIT = Regex(
     example=" ms",
 )
 THREE_DIGITS = Regex(r"[1-5](?<![\w./-].)\d\d(?![\w/]|[.,:-]\d)", example="503")
-FAILED_STATUS = Regex(THREE_DIGITS.source.replace("[1-5]", "[45]"), example="503")
 INTEGER = Regex(r"(?<![\w.])(?:0x[0-9a-fA-F]{1,8}|-?\d{1,10})(?!\w|\.\d)", example="137")
 NAMED_CODE = Regex(
     r"(?<![\w$])(?:(?:[A-Z][\w$]{0,80})?[a-zA-Z](?:Exception|Error)|E[A-Z]{3,14}|SIG[A-Z]{3,6}"

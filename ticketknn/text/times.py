@@ -33,6 +33,7 @@ RESPELLINGS = (
     (Regex(rf"日|,| (?:{_AMBIGUOUS_ZONES})\b", example="03:04:05 CST"), " "),
     (Regex(r"[-T](\d\d)[-.](\d\d)[-.](\d\d)[.\d]*(?=Z?$)", example="02-03.04.05"), r" \1:\2:\3"),
     (Regex(r"-(?=\d\d:\d\d:)", example="20270102-03:04:05"), " "),
+    (Regex(r"^(\d\d)/?(\d\d)/?(\d\d) (?=\d{6}$)", example="270102 030405"), r"20\1-\2-\3 "),
     (Regex(r"^(\d\d)[-.]?(\d\d) ", example="0102 03:04:05"), r"\1/\2 "),
 )
 """What dateutil would refuse or misread, and how it can read the same."""
@@ -41,7 +42,7 @@ RESPELLINGS = (
 def read_time(stamp: str) -> datetime | None:
     """The moment that a timestamp stands for. One without a zone is in local time."""
     try:
-        if EPOCH.fullmatch(stamp):
+        if stamp[:9].isdigit() and EPOCH.fullmatch(stamp):
             seconds = float(stamp)
             while seconds > 1e11:  # milli-, micro- or nanoseconds
                 seconds /= 1000
@@ -54,6 +55,12 @@ def read_time(stamp: str) -> datetime | None:
         return time if 1970 <= time.year < 9999 and time.utcoffset() is not None else None
     except (ValueError, OverflowError, OSError):
         return None
+
+
+def read_seconds(stamp: str | None) -> float | None:
+    """A timestamp as seconds since the epoch."""
+    time = read_time(stamp) if stamp else None
+    return time.timestamp() if time else None
 
 
 @lru_cache(maxsize=256)

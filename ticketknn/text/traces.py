@@ -73,6 +73,10 @@ class TraceReader:
         """Whether a Python traceback has begun, and its last line is still to come."""
         return bool(self._python_frames)
 
+    @property
+    def has_frames(self) -> bool:
+        return bool(self._frames or self._traces)
+
     def add(self, line: Line) -> None:
         message = line.message.removeprefix("| ")
         if not message:

@@ -1,0 +1,229 @@
+"""From a stream to events: join each line to its event, keep or drop it, and count it."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import BinaryIO
+
+from ticketknn.logs.documents import as_json_lines, unpack
+from ticketknn.logs.events import Draft, Event
+from ticketknn.logs.quiet import QuietLines, lines_with_failed_status
+from ticketknn.logs.repeats import Repeats
+from ticketknn.logs.settings import LogFormat
+from ticketknn.logs.streams import read_text, whole_lines
+from ticketknn.logs.tables import rows_as_json_lines
+from ticketknn.text import Line
+from ticketknn.text.reader import unwrap
+from ticketknn.text.records import parse_record, read_record
+
+FEW_LINES = 5
+"""An input of no more events than this, none with a level, was picked by hand: all are kept."""
+LONGEST_GAP = 2000
+"""How many lines from other sources may stand between two lines of one event."""
+
+Stamps = list[str | None]
+"""Where the timestamps of a known error's further lines are put."""
+_Repeat = tuple[Stamps, str | None, str, int]
+_DROPPED = Line("", "trace", headed=True)
+
+
+@dataclass(slots=True)
+class Totals:
+    """`lines` is the sum of `events`, `below_level`, `continuation`, `blank` and `unreadable`."""
+
+    lines: int = 0
+    below_level: int = 0
+    continuation: int = 0
+    """The lines of events, kept or not, after their first."""
+    blank: int = 0
+    """Also a table's header, and the layout of a JSON document."""
+    unreadable: int = 0
+    """Broken JSON that names no failure."""
+    overflow: int = 0
+    """Of `events`, those that were counted but not told apart, as there were too many kinds."""
+
+    @property
+    def events(self) -> int:
+        """The events that were kept."""
+        return self.lines - self.below_level - self.continuation - self.blank - self.unreadable
+
+
+def read_blocks(stream: BinaryIO, log_format: LogFormat) -> Iterator[str]:
+    """A log as blocks of whole, clean lines. An empty block is a moment of silence."""
+    lines = whole_lines(as_json_lines(read_text(stream)))
+    return rows_as_json_lines(lines, list(log_format.fields.values()))
+
+
+class Scanner:
+    """Reads one log, and hands each kept event to `keep`.
+
+    `keep` may answer with a list. Further lines of that error then only add their stamp to it.
+    """
+
+    def __init__(
+        self, log_format: LogFormat, totals: Totals, keep: Callable[[Event], Stamps | None]
+    ) -> None:
+        self._format = log_format
+        self._totals = totals
+        self._keep = keep
+        self._quiet = QuietLines(log_format)
+        self._repeats: Repeats[Stamps] = Repeats(log_format)
+        self._open: dict[str, Draft | _Repeat] = {}
+        self._last_lines: dict[str, int] = {}
+        self._few: list[Draft] | None = []
+        self._counted = 0
+        self.number = 0
+        """The number of the last line read."""
+
+    def feed(self, block: str) -> None:
+        """Read whole lines: in bulk where they are known, and else one by one."""
+        position, size, opened = 0, len(block), self._open
+        stops = None
+        while position < size:
+            regex = self._repeats.regex
+            while regex and (match := regex.match(block, position)):
+                (stamps, source), stamp = self._repeats.known[match.lastindex or 0]
+                last = opened.get(source)
+                if type(last) is tuple:
+                    last[0].append(last[1])
+                elif last:
+                    self._close(source)
+                    regex = self._repeats.regex
+                self.number += 1
+                opened[source] = stamps, match[stamp] if stamp else None, match[0], self.number
+                position = match.end()
+            if quiet := self._quiet.run:
+                stops = [size, *lines_with_failed_status(block)] if stops is None else stops
+                while stops[-1] < position:
+                    stops.pop()
+                if run := quiet.match(block, position, stops[-1]):
+                    self._skip(run[0])
+                    position = run.end()
+                    continue
+            if position < size:
+                end = block.index("\n", position)
+                self._read(block[position:end])
+                position = end + 1
+        self.close_idle(self.number - LONGEST_GAP, self.number - LONGEST_GAP)
+
+    def close_idle(self, idle_since: int, traceback_idle_since: int) -> None:
+        """End the events that have had no line after the given line numbers."""
+        for source, draft in list(self._open.items()):
+            if isinstance(draft, tuple):
+                is_idle = draft[3] <= idle_since
+            else:
+                limit = traceback_idle_since if draft.awaits_exception else idle_since
+                is_idle = self._last_lines.get(source, 0) <= limit
+            if is_idle:
+                self._close(source)
+        self._totals.lines += self.number - self._counted
+        self._counted = self.number
+
+    def finish(self) -> None:
+        self.close_idle(self.number, self.number)
+        for draft in self._few or ():
+            self._totals.below_level -= 1
+            self._keep(draft.finish())
+
+    @property
+    def first_unfinished(self) -> int:
+        """No event that starts before this line is still to come."""
+        drafts = (*self._open.values(), *(self._few or ()))
+        numbers = (draft[3] if isinstance(draft, tuple) else draft.number for draft in drafts)
+        return min(numbers, default=self.number + 1)
+
+    def _skip(self, run: str) -> None:
+        count = run.count("\n")
+        self.number += count
+        self._totals.below_level += count
+        for source in [source for source in self._open if source in run]:
+            self._close(source)
+
+    def _read(self, raw: str) -> None:
+        self.number += 1
+        line = self._format.read(raw)
+        if not line.headed and line.message.startswith('{"' if "{ " not in raw[:9] else "{"):
+            self._read_json(raw, line)
+        elif line.message or line.headed:
+            self._place(raw, line)
+        else:
+            self._totals.blank += 1
+
+    def _read_json(self, raw: str, line: Line) -> None:
+        """JSON that is no record itself may hold some. Each then counts as a line."""
+        document = parse_record(line.message)
+        records = (read_record(record, self._format.fields) for record in unpack(document))
+        lines = [unwrap(line.around(inner), self._format.fields) for inner in records if inner]
+        self._totals.lines += max(len(lines) - 1, 0)
+        for inner in lines:
+            self._place("", inner)
+        if lines:
+            return
+        if document is None and not line.indented and not self._keeps(Draft(0, raw, line)):
+            self._totals.unreadable += 1
+        else:
+            self._place(raw, line)
+
+    def _place(self, raw: str, line: Line) -> None:
+        source = line.source
+        draft = self._open.get(source)
+        if isinstance(draft, tuple):
+            draft = Draft(draft[3], draft[2][:-1], self._format.read(draft[2]))
+        elif draft is None and self._quiet.run:
+            draft = Draft(0, "", _DROPPED)  # the event before may have been passed over in bulk
+            if not line.indented:
+                draft = None
+        if draft and draft.takes(line):
+            draft.add(line)
+            self._totals.continuation += 1
+        else:
+            self._close(source)
+            draft = Draft(self.number, raw, line)
+        self._open[source], self._last_lines[source] = draft, self.number
+
+    def _keeps(self, draft: Draft) -> bool:
+        return self._format.keeps(draft.weight())
+
+    def _close(self, source: str) -> None:
+        draft = self._open.pop(source, None)
+        self._last_lines.pop(source, None)
+        if isinstance(draft, tuple):
+            draft[0].append(draft[1])
+        elif draft and draft.number:
+            self._settle(draft)
+
+    def _settle(self, draft: Draft) -> None:
+        if self._few is not None and (draft.head.level or draft.number > 20 * FEW_LINES):
+            self._few = None
+        if self._keeps(draft):
+            stamps = self._keep(draft.finish())
+            if draft.lines == 1 and draft.head.headed and draft.raw and not draft.head.detail:
+                self._repeats.missed()
+                if stamps is not None:
+                    self._repeats.learn(draft, stamps)
+            return
+        self._totals.below_level += 1
+        if draft.head.level or draft.head.status:
+            self._quiet.learn(draft.raw)
+        elif self._few is not None:
+            self._few = [*self._few, draft] if len(self._few) < FEW_LINES else None
+
+
+def read_events(
+    stream: BinaryIO, log_format: LogFormat | None = None, totals: Totals | None = None
+) -> Iterator[Event]:
+    """The events that a log format keeps, in the order of their first lines."""
+    log_format = log_format or LogFormat()
+    done: list[Event] = []
+    scanner = Scanner(log_format, totals or Totals(), done.append)
+    for block in read_blocks(stream, log_format):
+        scanner.feed(block)
+        yield from _take_before(done, scanner.first_unfinished)
+    scanner.finish()
+    yield from _take_before(done, scanner.number + 1)
+
+
+def _take_before(events: list[Event], line: int) -> list[Event]:
+    events.sort(key=lambda event: event.line)
+    ready = [event for event in events if event.line < line]
+    del events[: len(ready)]
+    return ready

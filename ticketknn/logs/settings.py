@@ -1,0 +1,52 @@
+"""What a user can say about how a log is read."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from ticketknn.errors import InputError
+from ticketknn.text import LEVELS, Level, Line, read_line, severity
+from ticketknn.text.formats import line_from_groups
+from ticketknn.text.reader import unwrap
+from ticketknn.text.records import FIELDS
+
+GROUPS = ("time", "level", "service", "status", "message")
+
+
+@dataclass(frozen=True)
+class LogFormat:
+    """The defaults keep warnings and worse, and read every usual format."""
+
+    level: str = "warn"
+    """The mildest level that is kept, or "all"."""
+    fields: Mapping[str, str] = field(default_factory=dict)
+    """The key of a structured record that holds a part, such as `{"service": "app.name"}`."""
+    pattern: str | None = None
+    """A regular expression with named groups. Lines that it does not match are read as usual."""
+
+    def __post_init__(self) -> None:
+        if self.level not in (*LEVELS, "all"):
+            raise InputError(f"{self.level!r} is no level. Use all, {', '.join(LEVELS)}.")
+        if unknown := sorted(self.fields.keys() - FIELDS):
+            raise InputError(f"{unknown[0]!r} is no field of a log. Use {', '.join(FIELDS)}.")
+        if self._regex and not set() < self._regex.groupindex.keys() <= set(GROUPS):
+            raise InputError(
+                f"The pattern needs named groups, such as (?P<message>.*), from: {', '.join(GROUPS)}."
+            )
+
+    @cached_property
+    def _regex(self) -> re.Pattern[str] | None:
+        try:
+            return re.compile(self.pattern) if self.pattern else None
+        except (re.error, OverflowError, RecursionError) as error:
+            raise InputError(f"The pattern is no regular expression: {error}.") from None
+
+    def keeps(self, level: Level | None) -> bool:
+        return self.level == "all" or severity(level) >= LEVELS.index(self.level)
+
+    def read(self, raw: str) -> Line:
+        """Read one cleaned line."""
+        if self._regex and (match := self._regex.search(raw)):
+            return unwrap(line_from_groups(match), self.fields)
+        return read_line(raw, self.fields)

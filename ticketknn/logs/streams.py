@@ -1,0 +1,141 @@
+"""From a file or a pipe to blocks of text, without ever blocking for long."""
+
+import codecs
+import gzip
+import io
+import os
+import select
+import sys
+import zlib
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from pathlib import Path
+from typing import BinaryIO
+
+from ticketknn.errors import InputError
+from ticketknn.text import clean
+
+BLOCK_BYTES = 1 << 18
+LONGEST_LINE = 1 << 22
+"""Characters beyond this are dropped."""
+PATIENCE = 0.2
+"""Seconds of silence after which an empty block is given, so that the caller can act."""
+HIGHEST_COMPRESSION = 600
+"""A log of one line repeated shrinks about 350 times, and gzip's limit is 1,030."""
+
+_GZIP = b"\x1f\x8b"
+_ENCODINGS = ["gb18030", "big5", "shift_jis", "cp1252"]
+_WIDE_ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be", "utf_32"]
+_CONTROLS = bytes(set(range(1, 32)) - set(b"\a\b\t\n\f\r\x1b"))
+_PLAIN = bytes(range(32, 127)) + b"\t\n"
+
+
+def open_log(path: str | os.PathLike[str]) -> BinaryIO:
+    """Open a file, or standard input for "-". Either may be compressed with gzip."""
+    if path == "-":
+        return sys.stdin.buffer
+    try:
+        return Path(path).open("rb", buffering=BLOCK_BYTES)
+    except OSError as error:
+        raise InputError(f"Cannot read {clean(str(path))}: {error.strerror}.") from None
+
+
+def read_text(stream: BinaryIO) -> Iterator[str]:
+    """A stream's text in blocks, with an empty one for each moment of silence."""
+    blocks = _read_bytes(stream)
+    for first in blocks:
+        if first:
+            break
+        yield ""
+    else:
+        return
+    is_wide = first.startswith(codecs.BOM_UTF16_LE) or first.startswith(codecs.BOM_UTF16_BE)
+    if (is_wide or b"\0" in first.strip(b"\0")[:200]) and (wide := _guess(first, _WIDE_ENCODINGS)):
+        if is_wide or first.count(0) > len(first) / 4:
+            yield from map(
+                codecs.getincrementaldecoder(wide)("replace").decode, chain([first], blocks)
+            )
+            return
+    if len(first) - len(first.translate(None, _CONTROLS)) > max(len(first.strip(b"\0")) / 30, 3):
+        raise InputError("This is binary data, not a log. Of archives, only gzip is read.")
+    decode = codecs.getincrementaldecoder("utf-8")("surrogateescape").decode
+    yield from map(decode, chain([first], blocks))
+
+
+def whole_lines(blocks: Iterable[str]) -> Iterator[str]:
+    """Cut blocks at line ends, and clean them. Each block is empty or ends in a line feed."""
+    rest = ""
+    for block in blocks:
+        text = rest + block
+        end = max(text.rfind("\n"), text.rfind("\r", 0, -1)) + 1
+        rest = text[end : end + LONGEST_LINE]
+        yield _tidy(text[:end])
+    if rest:
+        yield _tidy(rest + "\n")
+
+
+def _tidy(text: str) -> str:
+    if text.isascii() and not text.encode().translate(None, _PLAIN):
+        return text
+    try:
+        text.encode()
+    except UnicodeEncodeError:
+        text = _decode_again(text)
+    return clean(text)
+
+
+def _decode_again(text: str) -> str:
+    """Only the lines that are not UTF-8 get another encoding, since logs mix their writers."""
+    lines = text.split("\n")
+    raw = {number: line.encode(errors="surrogateescape") for number, line in enumerate(lines)}
+    raw = {
+        number: data
+        for number, data in raw.items()
+        if data.decode(errors="ignore") != lines[number]
+    }
+    encoding = _guess(b"\n".join(raw.values()), _ENCODINGS) or "utf-8"
+    for number, data in raw.items():
+        lines[number] = data.decode(encoding, "replace")
+    return "\n".join(lines)
+
+
+def _guess(data: bytes, encodings: list[str]) -> str | None:
+    from charset_normalizer import from_bytes
+
+    best = from_bytes(data, cp_isolation=encodings).best()
+    return best.encoding if best else None
+
+
+def _read_bytes(stream: BinaryIO) -> Iterator[bytes]:
+    reader = stream if isinstance(stream, io.BufferedReader) else io.BufferedReader(stream)  # type: ignore[type-var]
+    while not _has_data(reader):
+        yield b""
+    if (head := reader.peek()).startswith(_GZIP):
+        yield from _gunzip(reader, head)
+        return
+    while block := reader.read1(BLOCK_BYTES):
+        yield block
+        while not _has_data(reader):
+            yield b""
+
+
+def _gunzip(reader: BinaryIO, head: bytes) -> Iterator[bytes]:
+    try:
+        sample = head[: 1 << 14]
+        expanded = len(zlib.decompressobj(wbits=31).decompress(sample))
+        if expanded > max(HIGHEST_COMPRESSION * len(sample), 1 << 20):
+            raise InputError(
+                f"This archive expands over {HIGHEST_COMPRESSION} times, which no log does. "
+                "If it is one, pipe it through zcat."
+            )
+        archive = gzip.GzipFile(fileobj=reader)
+        yield from iter(lambda: archive.read1(BLOCK_BYTES), b"")
+    except (EOFError, gzip.BadGzipFile, zlib.error) as error:
+        raise InputError(f"The gzip archive is damaged or cut short: {error}.") from None
+
+
+def _has_data(reader: BinaryIO) -> bool:
+    try:
+        return bool(select.select([reader], [], [], PATIENCE)[0])
+    except (OSError, ValueError):  # not a file at all, or Windows, where only sockets can be asked
+        return True
