@@ -23,7 +23,8 @@ def write_jsonl(tickets: Iterable[Ticket], stream: TextIO) -> None:
 
 def write_csv(tickets: Iterable[Ticket], stream: TextIO) -> None:
     """Open the stream with `newline=""`, and as `utf-8-sig` for Excel to read it as UTF-8."""
-    writer = csv.DictWriter(stream, [field.name for field in fields(Ticket)])
+    # Quoted, since a reader may take a cell's leading spaces for padding.
+    writer = csv.DictWriter(stream, [field.name for field in fields(Ticket)], quoting=csv.QUOTE_ALL)
     writer.writeheader()
     for ticket in tickets:
         writer.writerow({name: _cell(value) for name, value in ticket.to_record().items()})

@@ -44,8 +44,8 @@ def test_html():
 
 def test_markdown():
     text = (
-        "# Log\n> quoted **error**\n\n    indented error\n\n1. [see](https://a.example) ![](a.png)\n"
-        "\n<details><summary>More</summary>\n\n```py\n**kept** <br>\n```\n</details>"
+        "# Log\n> quoted **error**\n\n    indented error\n\n1. [see](https://a.example) ![](a.png)"
+        "\n\n<details><summary>More</summary>\n\n```py\n**kept** <br>\n```\n</details>"
     )
     assert from_markdown(text) == (
         "Log\n\nquoted error\n\nindented error\n1. see \n\nMore\n\n**kept** <br>"

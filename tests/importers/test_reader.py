@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 
 from ticketknn.errors import InputError
 from ticketknn.importers import NoTicketsError, find_files, read_export
+from ticketknn.importers.fields import OWN_FIELDS
 from ticketknn.ticket import Ticket
 
 SAMPLE = Path(__file__).parents[2] / "sample_logs" / "incidents.jsonl"
@@ -78,6 +79,7 @@ def test_source_comes_from_the_data_and_not_the_file_name(read):
 def test_a_file_that_does_not_say_whose_it_is(read):
     assert read("id,title\n1,a\n")[0].anonymous
     assert read([{"number": 1, "title": "a"}])[0].anonymous
+    assert read([{"id": 1, "title": "a"}])[0].anonymous
     export, [ticket] = read("id,title\n1,a\n", source="web")
     assert (export.anonymous, ticket.source) == (False, "web")
 
@@ -97,6 +99,12 @@ def test_rows_without_ids_that_differ_only_in_their_fix_are_all_kept(read):
 def test_ids_come_from_the_column_without_gaps(read):
     _, tickets = read("ID,Ticket ID,Title\n1,OPS-4,a\n2,,b\n")
     assert [t.id for t in tickets] == ["1", "2"]
+
+
+def test_a_column_called_incident_holds_ids_or_titles(read):
+    _, [keyed] = read("Incident,Description\nINC-1,Down\n")
+    _, [worded] = read("Incident,Description\nOutage,Down\n")
+    assert (keyed.id, keyed.title, worded.title) == ("INC-1", "Down", "Outage")
 
 
 @pytest.mark.parametrize(
@@ -207,26 +215,7 @@ def test_messages_hold_no_secrets_or_escapes(read):
 
 
 KEYS = st.sampled_from(
-    [
-        "id",
-        "title",
-        "body",
-        "fields",
-        "key",
-        "comments",
-        "created",
-        "status",
-        "type",
-        "content",
-        "text",
-        "issuelinks",
-        "fixes",
-        "sightings",
-        "number",
-        "url",
-        "data",
-        "resolution",
-    ]
+    [*OWN_FIELDS, "fields", "key", "number", "data", "issuelinks", "type", "content", "text"]
 )
 VALUES = st.recursive(
     st.none() | st.booleans() | st.integers() | st.floats() | st.text() | st.just("doc"),

@@ -42,6 +42,7 @@ SAVED = {
     "semicolons": CLEAN.replace(",", ";"),
     "tabs": CLEAN.replace(",", "\t"),
     "separator line": "sep=;\n" + CLEAN.replace(",", ";"),
+    "space after each comma": CLEAN.replace(",", ", "),
     "CRLF": CLEAN.replace("\n", "\r\n"),
     "CR": CLEAN.replace("\n", "\r").replace("\rsecond", "\nsecond"),
     "BOM": CLEAN.encode("utf-8-sig"),
@@ -102,6 +103,11 @@ def test_one_damaged_byte_spoils_only_itself(read):
 def test_colour_codes_are_not_binary_data(read):
     _, tickets = read("title\n\x1b[31mDown\x1b[0m\n")
     assert tickets[0].title == "\x1b[31mDown\x1b[0m"
+
+
+def test_tsv_without_quoting(read):
+    _, tickets = read('id\ttitle\n1\t"No space" error\n2\t"Unclosed\n3\tDown\n')
+    assert [t.title for t in tickets] == ['"No space" error', '"Unclosed', "Down"]
 
 
 def test_large_cell(read):

@@ -46,8 +46,8 @@ NAMES = {
     "service": """service, service name, affected service, impacted service, impacted services,
         cmdb ci, configuration item, business service, component, components, component/s, module,
         application, app, system, affected system, 服务, 服务名, 服务名称, 所属服务, 影响服务, 模块,
-        所属模块, 组件, 应用, 系统, 所属系统, 配置项, コンポーネント, 컴포넌트, composant,
-        composants, servicio, serviço, componente, componentes, komponente, komponenten,
+        所属模块, 功能模块, 系统名称, 组件, 应用, 系统, 所属系统, 配置项, コンポーネント, 컴포넌트,
+        composant, composants, servicio, serviço, componente, componentes, komponente, komponenten,
         komponente(n), dienst, componenti, компоненты, сервис""",
     "status": """status code, http status, http status code, http code, response code, error code,
         exit code, code, 状态码, http状态码, 错误码, 错误代码, 返回码, fehlercode, code d'erreur""",
@@ -63,8 +63,8 @@ NAMES = {
     "resolution": """resolution notes, resolution note, close notes, closure notes, closing notes,
         fix notes, resolution details, resolution summary, resolution description,
         resolve reason text, fix, the fix, fix applied, how it was fixed, how fixed,
-        how we fixed it, what fixed it, solution, remediation, remedy, corrective action,
-        action taken, actions taken, resolution, mitigation, workaround,
+        how we fixed it, what fixed it, what we did, solution, remediation, remedy,
+        corrective action, action taken, actions taken, resolution, mitigation, workaround,
         解决方案, 解决办法, 解决方法, 处理方法, 处理方案, 处理方式, 处理措施, 修复方案, 修复方法,
         解决措施, 处理结果, 解决说明, 解決方案, 対応内容, 解決策, solución, resolución, solução,
         resolução, lösung, soluzione, risoluzione, oplossing, решение""",
@@ -91,6 +91,8 @@ MAPPABLE_FIELDS = (
     *("id", "title", "body", "details", "service", "status", "created", "resolution", "state"),
     *("outcome", "kind", "url", "team", "duplicate_of", "source", "comments", "summary"),
 )
+ID_OR_TITLE = "ticket, issue, incident, bug, case, problem, task, 工单"
+"""Columns that hold the id in one team's spreadsheet and the title in another's."""
 TEXT_FIELDS = frozenset({"title", "body", "details"})
 JOINED_FIELDS = frozenset({"details", "comments"})
 """These take every matching column. The other fields take the first that is not empty."""

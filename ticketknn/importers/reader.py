@@ -11,6 +11,7 @@ from ticketknn.errors import InputError
 from ticketknn.importers import documents, jsonfiles, tables, workbooks
 from ticketknn.importers.export import Export, ImportOptions, NoTicketsError, Row, Rows, quoted
 from ticketknn.importers.fields import (
+    ID_OR_TITLE,
     JOINED_FIELDS,
     MAPPABLE_FIELDS,
     TEXT_FIELDS,
@@ -18,6 +19,7 @@ from ticketknn.importers.fields import (
     check_mapping,
     folded,
     match_columns,
+    names,
     no_text_error,
 )
 from ticketknn.importers.files import MB, File
@@ -28,11 +30,13 @@ from ticketknn.importers.trackers import (
     has_marks,
     identify,
 )
+from ticketknn.importers.values import plain
 from ticketknn.ticket import Ticket
 
 SAMPLE_ROWS = 100
 MAX_PROBLEMS = 10_000
 
+TICKET_KEY = re.compile(r"[A-Za-z#-]{0,20}+\d++")  # OPS-12, INC0012, #12
 PULL_REQUEST = re.compile(r"/pull/\d+$")  # https://github.com/acme/shop/pull/4
 
 
@@ -76,12 +80,11 @@ def _read_rows(rows: Rows, options: ImportOptions) -> Export:
     matched = match_columns(columns, options.mapping, tracker.columns)
     _check_holds_tickets(columns, matched, sample, options)
 
-    # Ids come from one column throughout. One with gaps more likely links to another tracker.
-    id_column = max(matched.get("id", ("",)), key=lambda column: _filled(column, sample))
-    maker = TicketMaker(tracker, rows, options, id_column)
+    maker = TicketMaker(tracker, rows, options, _id_column(columns, matched, sample))
     for _, date in maker.dates_in(sample):
         maker.dates.order(date)  # refuses ambiguous dates before a ticket is yielded
-    named = options.source or "source" in options.mapping or maker.is_ours
+    # In our JSON Lines, to have no source is a statement too.
+    named = options.source or "source" in matched or (maker.is_ours and rows.container != "JSON")
     export = Export(
         format=f"{tracker.name} {rows.container}".strip(),
         columns=_used_columns(maker, sample, columns),
@@ -92,6 +95,18 @@ def _read_rows(rows: Rows, options: ImportOptions) -> Export:
     )
     export.tickets = map(options.apply, _tickets(rows, maker, export))
     return export
+
+
+def _id_column(columns: list[str], matched: Columns, sample: list[Row]) -> str:
+    """Ids come from one column throughout. One with gaps more likely links to another tracker."""
+    keyed = (
+        column
+        for column in columns
+        if folded(column) in names(ID_OR_TITLE)
+        and all(TICKET_KEY.fullmatch(plain(row.record.get(column))) for row in sample)
+    )
+    candidates = (*matched.get("id", ()), *keyed)
+    return max(candidates, key=lambda column: _filled(column, sample), default="")
 
 
 def _filled(column: str, sample: list[Row]) -> int:

@@ -15,16 +15,17 @@ OUTCOMES = {
         abandoned, 不予解决, 不修复, 不予修复, 无需解决, 已拒绝, wird nicht behoben""",
     "duplicate": "duplicate, duplicated, 重复, 重复bug, duplikat, doublon, duplicado, duplicada",
     "cannot reproduce": """cannot reproduce, can't reproduce, not reproducible, works for me,
-        not repro, 无法重现, 无法复现, 不能重现""",
+        not repro, irreproducible, 无法重现, 无法复现, 不能重现""",
     "not a bug": """not a bug, not a problem, invalid, by design, works as designed, intentional,
         设计如此, 不是问题""",
 }
 STATES = """open, opened, new, to do, backlog, triage, active, assigned, in progress, pending, hold,
     on hold, reopened, unresolved, triggered, acknowledged, investigating, monitoring, mitigated,
     closed, verified, canceled, cancelled, incomplete, later, postponed, external, workaround,
-    auto closed, information provided, feedback received, known error, moved, expired, 延期解决,
-    挂起, 需求变更, 已转需求, 转为需求, 转为研发需求, 问题描述不准确, 未解决, 已关闭, 关闭, 处理中,
-    待处理, 激活, 延期处理, 外部原因, nicht erledigt, non résolu"""
+    auto closed, information provided, feedback received, known error, moved, to story,
+    convert to story, expired, 延期解决, 挂起, 需求变更, 已转需求, 转为需求, 转为研发需求,
+    问题描述不准确, 未解决, 已关闭, 关闭, 处理中, 待处理, 激活, 延期处理, 外部原因, nicht erledigt,
+    non résolu"""
 PLACEHOLDERS = """todo, tbd, tba, tbc, wip, n/a, none, null, nan, nil, unknown, not yet, no fix,
     #div/0!, #value!, #ref!, #name?, yes, no, true, false, xxx, to be determined, 无, 暂无, 待定,
     待补充, 待填写"""

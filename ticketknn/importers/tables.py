@@ -114,7 +114,10 @@ def _split(file: File, delimiter: str) -> Iterator[tuple[Cells, str | None]]:
             taken.append(line)
             yield line
 
-    reader = csv.reader(feed(), delimiter=delimiter, strict=True)
+    def new_reader() -> Iterator[list[str]]:
+        return csv.reader(feed(), delimiter=delimiter, skipinitialspace=True, strict=True)
+
+    reader = new_reader()
     while True:
         taken.clear()
         try:
@@ -124,13 +127,17 @@ def _split(file: File, delimiter: str) -> Iterator[tuple[Cells, str | None]]:
         except OverflowError:
             yield (), TOO_LONG
         except csv.Error:
-            if (restarts := restarts + 1) > MAX_RESTARTS:
+            restarts += len(taken) > 1
+            if restarts > MAX_RESTARTS:
                 raise InputError(f"more than {MAX_RESTARTS} rows have unbalanced quotes") from None
             given_back += reversed(taken[1:])
-            yield (), "a quote is not closed, or has text after it"
+            if delimiter == "\t":  # databases write TSV in which a quote is only a character
+                yield taken[0].rstrip("\r\n").split("\t"), None
+            else:
+                yield (), "a quote is not closed, or has text after it"
         else:
             continue
-        reader = csv.reader(feed(), delimiter=delimiter, strict=True)
+        reader = new_reader()
 
 
 def _rows(table: Iterable[tuple[Cells, str | None]], header: Header) -> Iterator[Row]:
