@@ -9,57 +9,86 @@ from ticketknn.text.regex import Regex
 
 LARGEST_RECORD = 1 << 24
 
-DOCUMENT_START = Regex(r'\s*+(?:\[\s*+(?:\{\s*+(?:"|$)|$)|\{\s*+(?:"|$))', example='[{"msg": "a"}]')
+DOCUMENT_START = Regex(r'\s*+(?:\[\s*+)?(?:\{\s*+(?:"|$)|$)', example='[{"msg": "a"}]')
 BETWEEN_RECORDS = Regex(r"(?:[\s,\]]|\[(?=\s*+(?:\{|$)))*+", example=",\n")
-WHOLE_LINE = Regex(r"\{.*\}\s*\n", example='{"msg": "a"}\n')
+WHOLE_LINE = Regex(r"\s*+\{.*\}\r?\n", example='{"msg": "a"}\n')
+
+_decode = json.JSONDecoder().raw_decode
 
 
 def as_json_lines(blocks: Iterable[str]) -> Iterator[str]:
     """Put each record of a JSON document on the line where it began. Other text passes as it is."""
     blocks = iter(blocks)
-    for text in blocks:
-        if text := text.removeprefix("\ufeff"):
-            break
-        yield ""
-    else:
-        return
-    if DOCUMENT_START.match(text) and not WHOLE_LINE.match(text):
-        waiting = True
-        while waiting and len(text) < LARGEST_RECORD:
-            records, text, waiting = _take_records(text)
-            yield records
-            if (block := next(blocks, None)) is None:
+    for block in blocks:
+        if not block.strip():
+            yield block
+        elif DOCUMENT_START.match(text := block.removeprefix("\ufeff")) and not WHOLE_LINE.match(
+            text
+        ):
+            yield from _Document().convert(chain([text], blocks))
+        else:
+            yield from chain([block], blocks)
+
+
+class _Document:
+    def __init__(self) -> None:
+        self._text = ""
+        self._is_json = True
+        self._in_line = False
+
+    def convert(self, blocks: Iterator[str]) -> Iterator[str]:
+        tried = 0
+        for block in blocks:
+            self._text += block
+            if self._is_json and block and len(self._text) < 2 * tried:
+                continue  # a huge record is not parsed from its start for every block
+            yield "".join(self._take_lines())
+            tried = len(self._text)
+        yield "".join(self._take_lines())
+        yield "\n" * (self._in_line and bool(self._text)) + self._text
+
+    def _take_lines(self) -> Iterator[str]:
+        text, position = self._text, 0
+        while self._is_json:
+            between = BETWEEN_RECORDS.match(text, position)
+            start = between.end() if between else position
+            breaks = text.count("\n", position, start)
+            yield "\n" * breaks
+            self._in_line &= not breaks
+            if (position := self._end_of_record(start)) == start:
                 break
-            text += block
-    yield from chain([text], blocks)
+            record = text[start:position]
+            yield "\n" * self._in_line + record.replace("\r", "").replace("\n", " ")
+            yield "\n" * record.count("\n")
+            self._in_line = "\n" not in record
+        self._text = text[position:]
+        if not self._is_json:
+            yield "\n" * self._in_line + self._text
+            self._text, self._in_line = "", False
 
-
-def _take_records(text: str) -> tuple[str, str, bool]:
-    """The whole records as lines, the rest, and whether the rest may yet become a record."""
-    decode = json.JSONDecoder().raw_decode
-    lines: list[str] = []
-    position = 0
-    while True:
-        between = BETWEEN_RECORDS.match(text, position)
-        start = between.end() if between else position
+    def _end_of_record(self, start: int) -> int:
+        """Where the record ends, or `start` if it is not whole yet or is none."""
+        text = self._text
         try:
-            _, end = decode(text, start)
+            if text[start : start + 1] in "{":
+                return _decode(text, start)[1]
         except json.JSONDecodeError as error:
-            waiting = text.find("\n", error.pos) < 0
-            break
+            if text.find("\n", error.pos) < 0 and len(text) - start < LARGEST_RECORD:
+                return start
         except (RecursionError, ValueError):
-            waiting = False
-            break
-        if text[start] != "{":
-            waiting = False
-            break
-        record = text[start:end]
-        breaks = record.count("\n") + max(text.count("\n", position, start) - 1, 0)
-        lines.append("\n" * (breaks - record.count("\n")) + " ".join(record.splitlines()))
-        lines.append("\n" * (record.count("\n") + 1))
-        position = end
-    is_over = start == len(text)
-    return "".join(lines), "\n" * ("\n" in text[position:]) if is_over else text[position:], waiting
+            pass
+        self._is_json = False
+        return start
+
+
+def record_over_lines(block: str, position: int) -> str | None:
+    """The record that starts in a block at `position` and fills the next few lines."""
+    text = block[position : position + (1 << 14)]
+    try:
+        end = _decode(text)[1]
+    except (RecursionError, ValueError):
+        return None
+    return text[:end] if text[end : end + 1] == "\n" else None
 
 
 def unpack(document: Any, depth: int = 8) -> Iterator[dict[str, Any]]:

@@ -8,13 +8,15 @@ import re
 from collections.abc import Iterator
 from typing import Generic, NamedTuple, TypeVar
 
-from ticketknn.logs.events import Draft
+from ticketknn.logs.drafts import Draft
 from ticketknn.logs.settings import LogFormat
 from ticketknn.logs.shapes import Shapes, any_digits
 from ticketknn.text.masks import HIGH_SERVICE_PORTS
 from ticketknn.text.regex import Regex
 
 T = TypeVar("T")
+_Error = tuple[str, object]
+"""A pattern, and all else that must be equal."""
 
 MOST_SHAPES = 1000
 LONGEST_LINE = 1500
@@ -39,9 +41,9 @@ SLOTS = (
         Regex(r"[0-9a-f]{8}-[0-9a-f-]{27}", example="00000000-0000-0000-0000-00000000000a"),
         ("123e4567-e89b-12d3-a456-426614174000",),
     ),
-    Slot(Regex(r"\d++", example="7"), ("503", "40")),
+    Slot(Regex(r"\d++", example="7"), ("443", "40")),  # a status and a port; a level
     Slot(Regex(rf"(?!{_PORTS})[1-6]\d{{4}}", example="43122"), ("34567", "45678")),
-    Slot(Regex(r"[A-Za-z0-9]++", example="someone"), ("other", "503", "FATAL")),
+    Slot(Regex(r"[A-Za-z0-9]++", example="someone"), ("other", "443", "FATAL")),
     Slot(Regex(r"[0-9a-f]{8,}+", example="ab91f3c2"), ("0a1b2c3d", "1234567f")),
     Slot(Regex(r"[b-df-hj-np-tv-z2-9]{5}", example="x2k4q"), ("b2c4d", "zxwvt")),
     Slot(
@@ -78,13 +80,13 @@ class Repeats(Generic[T]):
         raw, stamp = draft.raw, draft.head.stamp or ""
         start = max(raw.find(stamp), 0)
         end = start + len(stamp) if stamp in raw else 0
-        yield from self._words(raw, 0, start)
+        error = self._error(raw)
+        yield from self._words(raw, 0, start, error)
         if end:
             yield f"({any_digits(stamp)})"
-        yield from self._words(raw, end, len(raw))
+        yield from self._words(raw, end, len(raw), error)
 
-    def _words(self, raw: str, position: int, end: int) -> Iterator[str]:
-        error = self._error(raw)
+    def _words(self, raw: str, position: int, end: int, error: _Error) -> Iterator[str]:
         kept = {word[0] for word in WORD.finditer(error[0])}
         for word in WORD.finditer(raw, position, end):
             yield re.escape(raw[position : word.start()])
@@ -102,7 +104,7 @@ class Repeats(Generic[T]):
             yield next(slots, word[0])
         yield re.escape(raw[position:end])
 
-    def _error(self, raw: str) -> tuple[str, object]:
+    def _error(self, raw: str) -> _Error:
         draft = Draft(0, raw, self._format.read(raw))
         event = draft.finish()
         return event.pattern, (event.level, event.service, event.status, draft.head.source)

@@ -4,8 +4,9 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import BinaryIO
 
-from ticketknn.logs.documents import as_json_lines, unpack
-from ticketknn.logs.events import Draft, Event
+from ticketknn.logs.documents import as_json_lines, record_over_lines, unpack
+from ticketknn.logs.drafts import Draft
+from ticketknn.logs.events import Event
 from ticketknn.logs.quiet import QuietLines, lines_with_failed_status
 from ticketknn.logs.repeats import Repeats
 from ticketknn.logs.settings import LogFormat
@@ -14,16 +15,19 @@ from ticketknn.logs.tables import rows_as_json_lines
 from ticketknn.text import Line
 from ticketknn.text.reader import unwrap
 from ticketknn.text.records import parse_record, read_record
+from ticketknn.text.regex import Regex
 
 FEW_LINES = 5
 """An input of no more events than this, none with a level, was picked by hand: all are kept."""
 LONGEST_GAP = 2000
 """How many lines from other sources may stand between two lines of one event."""
 
+RECORD_START = Regex(r'\{\s*+"', example='{"msg": "cut sh')
+
 Stamps = list[str | None]
 """Where the timestamps of a known error's further lines are put."""
 _Repeat = tuple[Stamps, str | None, str, int]
-_DROPPED = Line("", "trace", headed=True)
+"""A known error's line that a trace may yet follow: the list, its stamp, itself, its number."""
 
 
 @dataclass(slots=True)
@@ -70,27 +74,16 @@ class Scanner:
         self._open: dict[str, Draft | _Repeat] = {}
         self._last_lines: dict[str, int] = {}
         self._few: list[Draft] | None = []
+        self._skipped = ""
         self._counted = 0
         self.number = 0
         """The number of the last line read."""
 
     def feed(self, block: str) -> None:
         """Read whole lines: in bulk where they are known, and else one by one."""
-        position, size, opened = 0, len(block), self._open
+        position, size = 0, len(block)
         stops = None
-        while position < size:
-            regex = self._repeats.regex
-            while regex and (match := regex.match(block, position)):
-                (stamps, source), stamp = self._repeats.known[match.lastindex or 0]
-                last = opened.get(source)
-                if type(last) is tuple:
-                    last[0].append(last[1])
-                elif last:
-                    self._close(source)
-                    regex = self._repeats.regex
-                self.number += 1
-                opened[source] = stamps, match[stamp] if stamp else None, match[0], self.number
-                position = match.end()
+        while (position := self._take_repeats(block, position)) < size:
             if quiet := self._quiet.run:
                 stops = [size, *lines_with_failed_status(block)] if stops is None else stops
                 while stops[-1] < position:
@@ -99,10 +92,7 @@ class Scanner:
                     self._skip(run[0])
                     position = run.end()
                     continue
-            if position < size:
-                end = block.index("\n", position)
-                self._read(block[position:end])
-                position = end + 1
+            position = self._take_line(block, position)
         self.close_idle(self.number - LONGEST_GAP, self.number - LONGEST_GAP)
 
     def close_idle(self, idle_since: int, traceback_idle_since: int) -> None:
@@ -115,6 +105,7 @@ class Scanner:
                 is_idle = self._last_lines.get(source, 0) <= limit
             if is_idle:
                 self._close(source)
+                self._skipped = ""
         self._totals.lines += self.number - self._counted
         self._counted = self.number
 
@@ -131,22 +122,48 @@ class Scanner:
         numbers = (draft[3] if isinstance(draft, tuple) else draft.number for draft in drafts)
         return min(numbers, default=self.number + 1)
 
+    def _take_repeats(self, block: str, position: int) -> int:
+        regex, known, opened = self._repeats.regex, self._repeats.known, self._open
+        while regex and (match := regex.match(block, position)):
+            (stamps, source), stamp = known[match.lastindex or 0]
+            last = opened.get(source)
+            if isinstance(last, tuple):
+                last[0].append(last[1])
+            elif last and (last.lines > 1 or last.awaits_exception):
+                break
+            elif last:
+                self._close(source)
+            self.number += 1
+            opened[source] = stamps, match[stamp] if stamp else None, match[0], self.number
+            position = match.end()
+        return position
+
     def _skip(self, run: str) -> None:
         count = run.count("\n")
         self.number += count
         self._totals.below_level += count
+        self._skipped = run
         for source in [source for source in self._open if source in run]:
             self._close(source)
 
-    def _read(self, raw: str) -> None:
+    def _take_line(self, block: str, position: int) -> int:
+        end = block.index("\n", position)
+        raw = block[position:end]
         self.number += 1
         line = self._format.read(raw)
-        if not line.headed and line.message.startswith('{"' if "{ " not in raw[:9] else "{"):
-            self._read_json(raw, line)
-        elif line.message or line.headed:
-            self._place(raw, line)
+        if line.headed or not RECORD_START.match(line.message):
+            if line.message or line.headed:
+                self._place(raw, line)
+            else:
+                self._totals.blank += 1
+        elif raw.endswith(",") and (record := record_over_lines(block, position)):
+            self._place("", self._format.read(record.replace("\n", " ")))
+            self.number += record.count("\n")
+            self._totals.continuation += record.count("\n")
+            end = position + len(record)
         else:
-            self._totals.blank += 1
+            self._read_json(raw, line)
+        return end + 1
 
     def _read_json(self, raw: str, line: Line) -> None:
         """JSON that is no record itself may hold some. Each then counts as a line."""
@@ -168,10 +185,8 @@ class Scanner:
         draft = self._open.get(source)
         if isinstance(draft, tuple):
             draft = Draft(draft[3], draft[2][:-1], self._format.read(draft[2]))
-        elif draft is None and self._quiet.run:
-            draft = Draft(0, "", _DROPPED)  # the event before may have been passed over in bulk
-            if not line.indented:
-                draft = None
+        elif draft is None and not (line.headed and line.level):
+            draft = self._last_skipped(source)
         if draft and draft.takes(line):
             draft.add(line)
             self._totals.continuation += 1
@@ -179,6 +194,15 @@ class Scanner:
             self._close(source)
             draft = Draft(self.number, raw, line)
         self._open[source], self._last_lines[source] = draft, self.number
+
+    def _last_skipped(self, source: str) -> Draft | None:
+        """A source's last line in the run that was passed over. Its number is 0: it is counted."""
+        if (found := self._skipped.rfind(source, 0, -1)) < 0 or not self._skipped:
+            return None
+        raw = self._skipped[
+            self._skipped.rfind("\n", 0, found) + 1 : self._skipped.index("\n", found)
+        ]
+        return Draft(0, raw, self._format.read(raw))
 
     def _keeps(self, draft: Draft) -> bool:
         return self._format.keeps(draft.weight())
@@ -196,7 +220,7 @@ class Scanner:
             self._few = None
         if self._keeps(draft):
             stamps = self._keep(draft.finish())
-            if draft.lines == 1 and draft.head.headed and draft.raw and not draft.head.detail:
+            if draft.stands_alone and draft.raw:
                 self._repeats.missed()
                 if stamps is not None:
                     self._repeats.learn(draft, stamps)

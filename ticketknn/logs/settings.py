@@ -43,7 +43,7 @@ class LogFormat:
             raise InputError(f"The pattern is no regular expression: {error}.") from None
 
     def keeps(self, level: Level | None) -> bool:
-        return self.level == "all" or severity(level) >= LEVELS.index(self.level)
+        return self.level == "all" or severity(level or "info") >= LEVELS.index(self.level)
 
     def read(self, raw: str) -> Line:
         """Read one cleaned line."""

@@ -16,7 +16,7 @@ from ticketknn.errors import InputError
 from ticketknn.text import clean
 
 BLOCK_BYTES = 1 << 18
-LONGEST_LINE = 1 << 22
+LONGEST_LINE = 1 << 24
 """Characters beyond this are dropped."""
 PATIENCE = 0.2
 """Seconds of silence after which an empty block is given, so that the caller can act."""
@@ -26,6 +26,7 @@ HIGHEST_COMPRESSION = 600
 _GZIP = b"\x1f\x8b"
 _ENCODINGS = ["gb18030", "big5", "shift_jis", "cp1252"]
 _WIDE_ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be", "utf_32"]
+_MOST_CHAOS = 0.9  # logs look far less like prose than charset-normalizer expects
 _CONTROLS = bytes(set(range(1, 32)) - set(b"\a\b\t\n\f\r\x1b"))
 _PLAIN = bytes(range(32, 127)) + b"\t\n"
 
@@ -49,13 +50,9 @@ def read_text(stream: BinaryIO) -> Iterator[str]:
         yield ""
     else:
         return
-    is_wide = first.startswith(codecs.BOM_UTF16_LE) or first.startswith(codecs.BOM_UTF16_BE)
-    if (is_wide or b"\0" in first.strip(b"\0")[:200]) and (wide := _guess(first, _WIDE_ENCODINGS)):
-        if is_wide or first.count(0) > len(first) / 4:
-            yield from map(
-                codecs.getincrementaldecoder(wide)("replace").decode, chain([first], blocks)
-            )
-            return
+    if wide := _wide_encoding(first):
+        yield from map(codecs.getincrementaldecoder(wide)("replace").decode, chain([first], blocks))
+        return
     if len(first) - len(first.translate(None, _CONTROLS)) > max(len(first.strip(b"\0")) / 30, 3):
         raise InputError("This is binary data, not a log. Of archives, only gzip is read.")
     decode = codecs.getincrementaldecoder("utf-8")("surrogateescape").decode
@@ -64,14 +61,18 @@ def read_text(stream: BinaryIO) -> Iterator[str]:
 
 def whole_lines(blocks: Iterable[str]) -> Iterator[str]:
     """Cut blocks at line ends, and clean them. Each block is empty or ends in a line feed."""
-    rest = ""
+    unfinished: list[str] = []
+    size = 0
     for block in blocks:
-        text = rest + block
-        end = max(text.rfind("\n"), text.rfind("\r", 0, -1)) + 1
-        rest = text[end : end + LONGEST_LINE]
-        yield _tidy(text[:end])
-    if rest:
-        yield _tidy(rest + "\n")
+        end = max(block.rfind("\n"), block.rfind("\r", 0, -1)) + 1
+        yield _tidy("".join([*unfinished, block[:end]])) if end else ""
+        if end:
+            unfinished, size = [], 0
+        if size < LONGEST_LINE:
+            unfinished += [block[end:]] if block else []
+            size += len(block) - end
+    if size:
+        yield _tidy("".join([*unfinished, "\n"]))
 
 
 def _tidy(text: str) -> str:
@@ -85,24 +86,33 @@ def _tidy(text: str) -> str:
 
 
 def _decode_again(text: str) -> str:
-    """Only the lines that are not UTF-8 get another encoding, since logs mix their writers."""
+    """Where most lines are good UTF-8 they stay so, since logs mix their writers."""
     lines = text.split("\n")
-    raw = {number: line.encode(errors="surrogateescape") for number, line in enumerate(lines)}
-    raw = {
-        number: data
-        for number, data in raw.items()
-        if data.decode(errors="ignore") != lines[number]
+    foreign = {
+        number: line.encode(errors="surrogateescape")
+        for number, line in enumerate(lines)
+        if not line.isascii()
     }
-    encoding = _guess(b"\n".join(raw.values()), _ENCODINGS) or "utf-8"
-    for number, data in raw.items():
+    broken = {n: data for n, data in foreign.items() if data.decode(errors="ignore") != lines[n]}
+    redone = foreign if len(broken) > len(foreign) / 2 else broken
+    encoding = _guess(b"\n".join(redone.values()), _ENCODINGS) or "utf-8"
+    for number, data in redone.items():
         lines[number] = data.decode(encoding, "replace")
     return "\n".join(lines)
+
+
+def _wide_encoding(start: bytes) -> str | None:
+    """UTF-16 and UTF-32 are valid UTF-8 at times, but give themselves away by a mark or by NULs."""
+    sample = start[: min(len(start) // 4 * 4, 4096)]
+    is_marked = sample.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    is_wide = is_marked or len(sample) / 4 < sample.strip(b"\0").count(0) < len(sample) * 0.8
+    return _guess(sample, _WIDE_ENCODINGS) if is_wide else None
 
 
 def _guess(data: bytes, encodings: list[str]) -> str | None:
     from charset_normalizer import from_bytes
 
-    best = from_bytes(data, cp_isolation=encodings).best()
+    best = from_bytes(data, cp_isolation=encodings, threshold=_MOST_CHAOS).best()
     return best.encoding if best else None
 
 

@@ -38,8 +38,9 @@ NAMED_CODE = Regex(
     r"|ERR_\w{1,60}|OOMKilled|0x[8cC][0-9a-fA-F]{7}|(?P<vendor>[A-Z]{1,8}[-_]?\d{3,6}))\b",
     example="ORA-00942",
 )
-_ID_PREFIXES = frozenset(
-    "ID ORD ORDER INV REQ TX TXN SKU USR USER CUST ACC ACCT JOB TASK PO REF".split()  # noqa: SIM905
+_ID_PREFIXES = (
+    *("ID", "ORD", "ORDER", "INV", "REQ", "TX", "TXN", "SKU", "USR", "USER", "CUST", "ACC"),
+    *("ACCT", "JOB", "TASK", "PO", "REF"),
 )
 _ID_WORDS = (
     *("id", "order", "invoice", "user", "customer", "account", "job", "task", "sku", "item"),
@@ -66,10 +67,7 @@ def is_status(text: str, start: int, end: int) -> bool:
 
 
 def is_code(text: str, start: int, end: int) -> bool:
-    """Whether the number at `text[start:end]` is a status, an errno, an exit code or the like.
-
-    Only the words around it decide, and never its value: `logs.repeats` relies on that.
-    """
+    """Whether the number at `text[start:end]` is a status, an errno, an exit code or the like."""
     before = " " + _words_before(text, start)[-20:].lower()
     if before.endswith(_CODE_WORDS + _NO_STATUS_WORDS):
         return not UNIT.match(text, end)

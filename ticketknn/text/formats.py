@@ -86,6 +86,14 @@ FORMATS = {
             '"GET https://shop.example:443/ HTTP/2.0"',
         ),
     ),
+    "IIS access log": Format(
+        " /",
+        Regex(
+            r"(?P<time>[\d-]{10} [\d:]{8}) \S{1,64} (?P<message>[A-Z]{3,7} /\S*+) \S++ \d{1,5} "
+            r"(?:\S++ ){3,4}(?P<status>\d{3})(?: \d{1,10}){3}$",
+            example="2027-01-02 03:04:05 ::1 GET /cart - 80 - ::1 curl/8 - 404 0 2 49",
+        ),
+    ),
     "klog": Format(
         "] ",
         Regex(

@@ -4,7 +4,7 @@ from ticketknn.text.reader import read_line
 from ticketknn.text.regex import Regex
 
 PYTHON_FRAME = Regex(
-    r'(?:\| {1,12})?File "(?P<file>[^"]{1,500})", line \d+(?:, in (?P<name>\S{1,200}))?',
+    r'File "(?P<file>[^"]{1,500})", line \d+(?:, in (?P<name>\S{1,200}))?',
     example='File "/srv/app/cart.py", line 7, in total',
 )
 GO_LOCATION = Regex(
@@ -45,10 +45,13 @@ def frame_name(name: str | None, file: str | None) -> str:
 
 def read_frame(message: str) -> str | None:
     """The name of the Python, Java, Node or .NET frame that a message is."""
+    tag, _, rest = message.partition(": ")  # a logger may put its name before each frame
+    if rest.lstrip().startswith("at ") and " " not in tag:
+        message = rest.lstrip()
     if message.startswith("at "):
         match = next(filter(None, (regex.match(message) for regex in AT_FRAMES)), None)
     else:
-        match = PYTHON_FRAME.match(message) if 'File "' in message else None
+        match = PYTHON_FRAME.match(message) if message.startswith("File ") else None
     return frame_name(match.groupdict().get("name"), match["file"]) if match else None
 
 

@@ -1,9 +1,10 @@
 """One reader for every header made of a time, a level and names, in any order and punctuation."""
 
+from ticketknn.text.formats import line_from_groups
 from ticketknn.text.levels import LEVEL_WORDS
 from ticketknn.text.line import Line
 from ticketknn.text.masks import SOURCE_SUFFIXES
-from ticketknn.text.regex import Regex
+from ticketknn.text.regex import Match, Regex
 from ticketknn.text.times import CLOCK, NAMED_TIME, NUMERIC_TIME
 
 _MOST_FIELDS = 10
@@ -19,12 +20,13 @@ TIME = Regex(
 )
 TIME_WITH_MONTH = Regex(rf"\[?(?P<time>{NAMED_TIME})\]?", example="[Sat Jan 02 03:04:05 2027]")
 TIME_AFTER_COLUMNS = Regex(
-    r"(?:-|\d{1,12}) (?:\S{1,64}+ ){0,4}?(?P<time>1\d{9})(?: \d{1,2}| \d{4}\.\d\d\.\d\d \S{1,64})(?= )",
+    r"(?:-|\d{1,12}) (?:\S{1,64}+ ){0,4}?(?P<time>1\d{9})(?: -?\d{1,2}| \d{4}\.\d\d\.\d\d \S{1,64})(?= )",
     example="17 node-4 disk status 1798859045 1 not responding",
 )
 SYSLOG_TAG = Regex(
     r" {1,2}(?:(?P<host>[\w./@-]{1,255}+) )?"
-    r"(?P<source>(?P<service>[\w./-]{1,99}+)(?:\([\w.-]{1,60}\))?(?P<pid>\[\d{1,10}\])?:)(?: |$)",
+    r"(?P<source>(?P<service>[\w./-]{1,99}+)(?:\([\w.-]{1,60}\))?(?P<pid>\[\d{1,10}\])?)"
+    r"(?: \([\w.\[\]-]{1,99}\))?(?: <(?P<level>\w{1,9})>)?:(?: |$)",
     example=" host sshd[17]: ",
 )
 FIELD = Regex(
@@ -43,7 +45,7 @@ CONTEXT = Regex(
     rf"|[\w./@-]{{1,200}}\.(?:{SOURCE_SUFFIXES}):\d{{1,7}}(?=:? |\t)"
     r"|(?P<logger>[A-Za-z][\w$]{0,80}+(?:(?:\.|::)[\w$]{1,80}+){1,16}+)(?::\w{1,60}:\d{1,7})?"
     r"(?=: | {1,60}[-:\[]|\t| {2}|(?<=[a-z]) [A-Z])"
-    r"|(?P<column>[\w.-]{1,60}+)(?= {1,60}[-|] | {2,60}[^\s]|\t|\|)"
+    r"|(?P<column>[\w.-]{1,60}+)(?= {1,60}[-|] | {2,60}[A-Za-z]|\t(?!\{)|\|)"
     r")",
     example=" [main] com.example.Cart - ",
 )
@@ -55,9 +57,14 @@ NO_LOGGER = Regex(
     example="java.io.IOException",
 )
 SERVICE = Regex(
-    r"(?!(?:main|root|default|\S{0,60}(?:thread|exec|pool|nio)\b\S{0,60}|req-\S{1,60}|[0-9a-f-]{8,})$)"
+    r"(?!(?:main|root|default|[0-9a-f-]{8,64}|req-\S{1,60}|timeout|\S{1,60}ed(?<!feed))$"
+    r"|\S{0,60}\b(?:thread|exec|executor|pool|nio|background|scheduling|task|timer)\b)"
     r"[a-z][a-z0-9_-]{1,62}|[A-Z][a-z]{1,30}-?[Ss]ervice|[一-鿿]{2,10}",
     example="checkout",
+)
+COMPONENT = Regex(
+    r"(?:[A-Z][a-z]{1,30}+){2,8}|[A-Z]{2,6}|[A-Za-z][\w$]{0,60}+(?:[._][\w$]{1,60}+){1,16}",
+    example="OrderHandler",
 )
 CLOCK_HINT = Regex(r"\d\d[:.\d]\d\d", example="03:04")
 
@@ -82,10 +89,10 @@ def _time_at(text: str, position: int) -> tuple[str | None, int]:
 def _after_time(text: str, stamp: str, position: int) -> Line:
     tag = SYSLOG_TAG.match(text, position)
     if tag and _is_syslog(tag.groupdict(), stamp):
-        service = tag["service"].rpartition("/")[2] if text[tag.start("service")] == "/" else None
-        return Line(
-            text[tag.end() :], service=service or tag["service"], stamp=stamp, source=tag["source"]
-        )
+        line = line_from_groups(tag, headed=False)
+        is_path = tag["service"].startswith("/")
+        service = tag["service"].rpartition("/")[2] if is_path else tag["service"]
+        return line._replace(stamp=stamp, service=service)
     if line := _from_level(text, position, stamp):
         return line
     rest = text[position:]
@@ -100,9 +107,8 @@ def _is_syslog(tag: dict[str, str | None], stamp: str) -> bool:
     names = (tag["host"] or "", tag["service"] or "")
     if any(name.lower() in LEVEL_WORDS for name in names) or NO_LOGGER.search(names[1]):
         return False
-    return bool(
-        tag["pid"] or (tag["host"] and (stamp[0].isalpha() or stamp[-3] == ":" != stamp[-6]))
-    )
+    is_syslogs_time = stamp[0].isalpha() or ("T" in stamp and stamp[-6] in "+-")
+    return bool(tag["pid"] or (tag["host"] and is_syslogs_time))
 
 
 def _from_level(text: str, position: int = 0, stamp: str | None = None) -> Line | None:
@@ -120,9 +126,9 @@ def _from_level(text: str, position: int = 0, stamp: str | None = None) -> Line 
             word, bool(bracketed), bool(stamp), count, text[position : position + 1]
         ):
             return _with_context(text, position, Line("", level, service, None, stamp, headed=True))
-        if not stamp and not bracketed:
-            if count or not SERVICE.fullmatch(name) or not text.startswith(" [", position):
-                break
+        is_service_first = not count and SERVICE.fullmatch(name) and text.startswith(" [", position)
+        if not (stamp or bracketed or is_service_first):
+            break
         plain_words += not bracketed and name.isalpha() and not name.isupper()
         if plain_words > 1:
             break
@@ -164,21 +170,27 @@ def _with_context(text: str, position: int, header: Line) -> Line:
             stamp, end = _time_at(text, _past_separators(text, position))
             position = end if stamp else position
         field = CONTEXT.match(text, position)
-        if not field or _past_separators(text, field.end()) == len(text):
-            break
-        if NO_LOGGER.search(field["logger"] or field["column"] or ""):
-            break
-        if field["column"] and not (stamp or SERVICE.fullmatch(field["column"])):
+        if not field or not _is_context(field):
             break
         position = field.end()
         name = (field["bracketed"] or "")[1:-1].strip() or field["column"] or ""
         level = level or LEVEL_WORDS.get(name.lower())
         if not service and SERVICE.fullmatch(name) and name not in LEVEL_WORDS:
             service = name
-        if field["logger"] and text.startswith((": ", " - "), position):
+        if field["logger"] and text[position : position + 80].lstrip().startswith((": ", "- ")):
             break
     message = text[_past_separators(text, position) :]
     return header._replace(message=message, level=level, service=service, stamp=stamp)
+
+
+def _is_context(field: Match) -> bool:
+    """A word of the message that is taken for a name is lost, so every doubt leaves it there."""
+    if _past_separators(field.string, field.end()) == len(field.string):
+        return False
+    if NO_LOGGER.search(field["logger"] or field["column"] or ""):
+        return False
+    column = field["column"]
+    return not column or bool(SERVICE.fullmatch(column) or COMPONENT.fullmatch(column))
 
 
 def _past_separators(text: str, position: int) -> int:

@@ -10,6 +10,10 @@ from ticketknn.text.times import CLOCK, NAMED_DATE, NAMED_TIME, NUMERIC_DATE, NU
 
 FIRST_PASSING_PORT = 10_000
 HIGH_SERVICE_PORTS = frozenset({10250, 11211, 15672, 26257, 26379, 27017, 50051, 61616})
+WELL_KNOWN_PORTS = HIGH_SERVICE_PORTS | {
+    *(22, 25, 53, 80, 389, 443, 587, 636, 1433, 1521, 2181, 2379, 3000, 3306, 4222, 5000, 5432),
+    *(5672, 6379, 6443, 8000, 8080, 8443, 8500, 9000, 9042, 9090, 9092, 9200),
+}
 DURATION_UNITS = (
     r"(?:[mnuµμ]?s|m?secs?|mins?|hrs?|(?:milli|micro|nano)?seconds?|millis|minutes?|hours?|days?)"
 )
@@ -22,9 +26,8 @@ _NOT_A_NAME = (
     r"(?:not|is|was|has|had|does|did|can|cannot|could|with|without|and|or|to|in|on|from|for|the"
     r"|that|who|id|name|input|data|account|session|profile|record|[a-z]{2,20}(?:ed|ing|tion))\b"
 )
-_NUMBERED_NAMES = frozenset(
-    "aes sha md x i h rsa ed p cp win windows iso rfc utf ucs tls http int uint u".split()  # noqa: SIM905
-)
+_NUMBERED_NAMES = ("aes", "sha", "x", "i", "h", "p", "cp", "int", "uint", "u", "rsa", "ssl")
+_SIGNS_OF_A_HOST = (".", "//", "<ip>", "localhost", "port")
 
 DIGIT = Regex(r"\d", example="7")
 DIGITS = Regex(r"\d+", example="42")
@@ -33,33 +36,44 @@ SYLLABLE = Regex(r"[A-Z][a-z]{2}|[a-z]{4}", example="Log4j2")
 
 
 def _port(match: Match) -> str:
-    number = int(match["port"])
-    known = number < FIRST_PASSING_PORT or number in HIGH_SERVICE_PORTS
-    return match[0] if known else match[0].removesuffix(match["port"]) + "<port>"
+    """A service's port names a dependency. A client's is chance, and `retries:3` has none."""
+    port = int(match[0])
+    if port in WELL_KNOWN_PORTS:
+        return match[0]
+    before = match.string[max(match.start() - 80, 0) : match.start()].rstrip().rpartition(" ")[2]
+    if any(sign in before for sign in _SIGNS_OF_A_HOST):
+        return match[0] if port < FIRST_PASSING_PORT else "<port>"
+    return _unless_code(match, "<num>")
+
+
+def _unless_code(match: Match, masked: str) -> str:
+    return match[0] if len(match[0]) <= 11 and is_code(match.string, *match.span()) else masked
+
+
+def _looks_random(word: str) -> bool:
+    numbers = len(DIGITS.compiled.findall(word))
+    if numbers == 2:
+        return len(word) >= 16 or (len(word) >= 5 and not SYLLABLE.search(word))
+    return numbers > 2 or bool(HEXADECIMAL.fullmatch(word))
 
 
 def _word_with_digits(match: Match) -> str:
     word = match[0]
-    if match["port"] and len(word) <= 5 and word.isdecimal():
+    if match["port"]:
         return _port(match)
     if match["code"]:
         return word if is_vendor_code(match.string, *match.span()) else "<id>"
     if match["number"]:
-        whole = word.lstrip("-").isdecimal() and len(word) <= 11
-        return word if whole and is_code(match.string, *match.span()) else "<num>"
+        return _unless_code(match, "<num>") if word.lstrip("-").isdecimal() else "<num>"
     if word.startswith("0x"):
         is_hresult = len(word) == 10 and word[2:4].lower() in ("80", "c0")
-        return word if is_hresult or is_code(match.string, *match.span()) else "<id>"
-    runs = DIGITS.compiled.findall(word)
-    is_random = (
-        len(runs) > 1 and len(word) >= 5 and (len(word) >= 8 + 8 or not SYLLABLE.search(word))
-    )
-    if HEXADECIMAL.fullmatch(word) or len(runs) > 2 or is_random:
-        return word if is_code(match.string, *match.span()) and len(word) <= 8 else "<id>"
-    if word.rstrip("0123456789").lower() in _NUMBERED_NAMES and len(runs[0]) <= 3:
-        return word
-    if word[0].isdigit() or (word[-1].isdigit() and len(runs[-1]) > 2):
-        return word if is_code(match.string, *match.span()) else DIGITS.sub("<num>", word)
+        return word if is_hresult else _unless_code(match, "<id>")
+    if _looks_random(word):
+        return _unless_code(match, "<id>")
+    name = word.rstrip("0123456789")
+    longest_number = 3 if name.lower() in _NUMBERED_NAMES else 2
+    if word[0].isdigit() or len(word) - len(name) > longest_number:
+        return _unless_code(match, DIGITS.sub("<num>", word))
     return word
 
 
@@ -117,6 +131,11 @@ WORD_MASKS = {
         ),
         r"\1<id>",
     ),
+    "client's host name": Mask(
+        ("host=",),
+        Regex(r"(\b(?:r|remote_?|client_?)host=)\w[\w.-]*+", example="rhost=dsl-7.isp.example"),
+        r"\1<ip>",
+    ),
     "pod suffix": Mask(
         ("-",),
         Regex(rf"(?<=[a-z0-9]){POD_SUFFIX}(?![a-z0-9-])", example="cart-6f9d7c5b8-x2k4q"),
@@ -160,7 +179,8 @@ NUMBER_MASKS = {
     "time": Mask(
         (":", "/", "20"),
         Regex(
-            rf"(?=\d)(?<![\d.])(?:{NUMERIC_TIME}|(?<![A-Za-z])(?:{NUMERIC_DATE}|{CLOCK}))(?!\d)",
+            rf"(?=\d)(?<![\d.])(?:{NUMERIC_TIME}|"
+            rf"(?<![A-Za-z])(?:{NUMERIC_DATE}|(?<![a-z]-){CLOCK}))(?!\d)",
             example="2027-01-02T03:04:05.678Z",
         ),
         "<time>",
@@ -186,7 +206,8 @@ NUMBER_MASKS = {
         _ALWAYS,
         Regex(
             r"(?<![A-Za-z0-9])(?:(?P<code>[A-Z]{1,8}[-_]?\d{3,6}\b(?![-.]\d))"
-            r"|(?P<port>(?:(?<=[a-z>\]]:)|(?<=[a-z]\d:)|(?<=\bport[ =]))\d{1,5}\b(?![.:]\d))"
+            r"|(?P<port>(?:(?<=[a-z>\]]:)|(?<=[a-z-]\d:)|(?<=[a-z-]\d\d:)|(?<=\bport[ =]))"
+            r"\d{1,5}\b(?![.:]\d))"
             r"|(?P<number>(?:(?<![>-])-)?\d++(?:\.\d++|,\d{3}\b)*+(?:e[-+]\d+)?(?![A-Za-z]))"
             r"|[A-Za-z]*+\d[A-Za-z0-9]*+)",
             example="ab91f3c2",

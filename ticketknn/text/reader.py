@@ -18,6 +18,7 @@ MAY_HAVE_HEADER = Regex(
     example="ERROR disk full",
 )
 """Lets most prose and code by in one step."""
+JSON_COLUMN = Regex(r'(?:\t|  )(?=\{")', example='failed\t{"error": "EOF"}')
 NAMED_SERVICE = Regex(
     r"\b(?:service|svc|app)=\"?([A-Za-z][\w.-]{0,62})", example="no stock service=cart"
 )
@@ -36,6 +37,8 @@ def unwrap(line: Line, fields: Mapping[str, str] | None = None) -> Line:
     for _ in range(MOST_HEADERS):
         text = line.message.strip()
         inner = _read_one_header(text, fields) if MAY_HAVE_HEADER.match(text) else None
+        if inner is None and line.headed and text.endswith("}"):
+            inner = _read_trailing_fields(text, fields)
         if inner is None:
             break
         line = line.around(inner)
@@ -54,6 +57,15 @@ def unwrap(line: Line, fields: Mapping[str, str] | None = None) -> Line:
         line.message.startswith((" ", "\t")),
         line.headed,
     )
+
+
+def _read_trailing_fields(text: str, fields: Mapping[str, str] | None) -> Line | None:
+    """Read a message that is followed by a column of JSON, as zap writes it."""
+    column = JSON_COLUMN.search(text)
+    record = parse_record(text[column.end() :]) if column else None
+    if column is None or record is None:
+        return None
+    return read_record(record | {"message": text[: column.start()]}, fields)
 
 
 def _read_one_header(text: str, fields: Mapping[str, str] | None) -> Line | None:

@@ -32,6 +32,7 @@ KEYS = {
     "stack": "stack stacktrace error.stacktrace error.stack err.stack exception.stacktrace "
     "exception.stack excinfo traceback throwable @x errorverbose 堆栈",
     "code": "errorcode errcode err.code errno exitcode sqlstate code 错误码",
+    "dependency": "dependency upstream upstreamhost upstreamaddr backend peerservice dbhost",
     "method": "method httpmethod httprequestmethod requestmethod req.method csmethod "
     "httprequest.requestmethod clientrequestmethod",
     "target": "path url uri route httppath httproute urlpath urloriginal requesturi requestpath "
@@ -95,12 +96,10 @@ def read_record(record: Mapping[str, Any], fields: Mapping[str, str] | None = No
     """What a record says, or None if it is no log record. `fields` names a part's key."""
     values = dict(_flatten(record, "", DEEPEST_NESTING))
     parts, level = _parts(values, fields or {})
-    if "name" in values and parts.get("service") == str(values["name"]) and "v" not in values:
-        if not (fields and "service" in fields) and "pid" not in values:
-            del parts["service"]  # only bunyan and pino mean the service by it
-    if "message" not in parts and not (level or ("time" in parts and len(parts) > 1)):
-        if not ("status" in parts and "target" in parts) and "stack" not in parts:
-            return None
+    is_request = "status" in parts and "target" in parts
+    is_timed = "time" in parts and len(parts) > 1
+    if not (level or is_request or is_timed or "message" in parts or "stack" in parts):
+        return None
     message, detail = _compose(parts)
     if not message and "message" not in parts:
         message = " ".join(f"{key}={value}" for key, value in values.items() if not meaning(key))
@@ -148,16 +147,21 @@ def _parts(
             level = level or _level(key, value)
         elif rank < ranks.get(part, len(_RANKS)):
             text = "\n".join(value) if isinstance(value, list) else str(value)
-            if part != "status" or _is_status(text, named=rank < 0):
-                parts[part], ranks[part] = clean(text), rank
+            if _suits(part, text, named=rank < 0) and (
+                key != "name" or rank < 0 or "pid" in values
+            ):
+                parts[part], ranks[part] = clean(text), rank  # only bunyan's name is a service
     date = next((value for key, value in values.items() if key.lower() == "date"), None)
     if date and parts.get("time", "")[2:3] == ":":
         parts["time"] = f"{date} {parts['time']}"
     return parts, level
 
 
-def _is_status(text: str, *, named: bool) -> bool:
-    return text.isdecimal() and len(text) < 10 and (named or 100 <= int(text) < 600)
+def _suits(part: str, text: str, *, named: bool) -> bool:
+    if part == "status":
+        return text.isdecimal() and len(text) < 10 and (named or 100 <= int(text) < 600)
+    is_class = "." in text and not text.islower()
+    return named or part != "service" or not is_class
 
 
 def _level(key: str, value: Any) -> Level | None:
@@ -183,7 +187,8 @@ def _compose(parts: Mapping[str, str]) -> tuple[str, str]:
     if "target" in parts and ("method" in parts or not message) and parts["target"] not in message:
         target = parts["target"].partition(" HTTP/")[0]
         message = " ".join(filter(None, (message, parts.get("method"), target)))
-    if (code := parts.get("code", "0")) != "0" and code not in message:
-        message = f"{message} code={code}".lstrip()
+    for part in ("code", "dependency"):
+        if (value := parts.get(part, "0")) != "0" and value not in message:
+            message = f"{message} {part}={value}".lstrip()
     message = message or stack.strip().partition("\n")[0]
     return message.replace("\n", " "), "\n".join(filter(None, (more, stack)))

@@ -18,10 +18,10 @@ _VALUE = (
     r"""(?:(?P<quote>\\?["'])(?P<quoted>(?:(?!(?P=quote))(?:\\.|[^\n]))++)"""
     r"""|(?P<bare>(?![=:{\[]|\\?["'])(?:[^\s"'&,;]|[&,;](?![\w.-]{1,40}=|[\s"']|$))++))"""
 )
-_NO_SECRETS = frozenset(
-    "yes no true false null nil none undefined empty missing required invalid incorrect expired "  # noqa: SIM905
-    "wrong unset string str".split()
-)
+_NO_SECRETS = {
+    *("yes", "no", "true", "false", "null", "nil", "<nil", "none", "undefined", "empty", "unset"),
+    *("missing", "required", "invalid", "incorrect", "expired", "wrong", "string", "str"),
+}
 
 
 def _is_a_value(match: Match) -> bool:
@@ -30,11 +30,15 @@ def _is_a_value(match: Match) -> bool:
     word = value.rstrip(".)]}>")
     if word.lower() in _NO_SECRETS or not any(map(str.isalnum, value)):
         return False
+    if match[0].startswith("PWD=/"):  # the working directory
+        return False
     if "=" in match["sign"] or match["sign"][0] in "\"'\\":
         return True
     if match["password"]:
         ends_line = match.string[match.end() : match.end() + 1] in ("", "\n", ",", ";")
         return bool(match["quoted"]) or not word.isalpha() or (ends_line and word.isascii())
+    if word.endswith((":", "Exception", "Error")):
+        return False
     return len(word) >= 20 or (len(word) >= 6 and not word.replace("_", "").isalpha())
 
 

@@ -16,7 +16,7 @@ _ZONE = rf"(?:Z| ?[+-][01]\d:?[0-5]\d(?!\d)|[+-][01]\d\b)?(?: (?:{_ZONE_NAMES})\
 _MONTH = r"(?:Jan|Feb|Ma[ry]|Apr|Ju[nl]|Aug|Sep|Oct|Nov|Dec)[a-z]{0,6}"
 _WEEKDAY = r"(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]{0,6},? )?"
 
-CLOCK = rf"\d\d?:\d\d(?::\d\d?(?:[.,]\d{{1,9}}|:\d{{1,3}})?)?(?: ?[AP]M\b)?{_ZONE}"
+CLOCK = rf"\d\d?:[0-5]\d(?::\d\d?(?:[.,]\d{{1,9}}|:\d{{1,3}})?)?(?: ?[AP]M\b)?{_ZONE}"
 NUMERIC_DATE = r"\d{4}[-/.年]\d\d?[-/.月]\d\d?日?|\d\d?[-/]\d\d?[-/]\d{2,4}|\d\d?\.\d\d?\.\d{4}"
 NAMED_DATE = rf"{_WEEKDAY}(?:{_MONTH} {{1,2}}\d\d?(?:,? \d{{4}})?|\d\d?[-/ ]{_MONTH}[-/ ]\d{{2,4}})"
 NAMED_TIME = rf"{NAMED_DATE}(?:,? {{1,2}}|:| at ){CLOCK}(?: (?:19|20)\d\d\b)?"

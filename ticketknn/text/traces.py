@@ -74,15 +74,16 @@ class TraceReader:
         return bool(self._python_frames)
 
     @property
-    def has_frames(self) -> bool:
-        return bool(self._frames or self._traces)
+    def in_frames(self) -> bool:
+        """Whether the latest exception has had a frame, so that its message is over."""
+        return bool(self._frames) and not self._new_root
 
     def add(self, line: Line) -> None:
-        message = line.message.removeprefix("| ")
+        message = line.message.removeprefix("| ").lstrip()  # the margin of an exception group
         if not message:
             return
         frame = read_frame(message)
-        if frame and not message.startswith("at "):
+        if frame and message.startswith("File "):
             self._python_frames.appendleft(frame)
         elif self._python_frames:
             if PYTHON_EXCEPTION.match(message) or (line.level and not line.headed):
@@ -180,6 +181,13 @@ def find_traces(text: str) -> list[Trace]:
         for line in with_detail(read_line(raw)):
             reader.add(line)
     return reader.finish()
+
+
+def continues_trace(message: str) -> bool:
+    """Whether a line is part of a trace, and could not be its first."""
+    if message.startswith((*PYTHON_LINKS, *ASIDES)) or is_go_location(message):
+        return True
+    return bool(read_frame(message) or CAUSE.match(message) or FILLER.match(message))
 
 
 def with_detail(line: Line) -> Iterator[Line]:
