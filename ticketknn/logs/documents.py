@@ -9,8 +9,11 @@ from ticketknn.text.regex import Regex
 
 LARGEST_RECORD = 1 << 24
 
-DOCUMENT_START = Regex(r'\s*+(?:\[\s*+)?(?:\{\s*+(?:"|$)|$)', example='[{"msg": "a"}]')
-BETWEEN_RECORDS = Regex(r"(?:[\s,\]]|\[(?=\s*+(?:\{|$)))*+", example=",\n")
+_REMARK = r"(?:```|//).{0,200}+"
+DOCUMENT_START = Regex(
+    rf"(?:{_REMARK})?" r'\s*+(?:\[\s*+)?(?:\{\s*+(?:"|$)|$)', example='[{"msg": "a"}]'
+)
+BETWEEN_RECORDS = Regex(rf"(?:{_REMARK}|[\s,\]]|\[(?=\s*+(?:\{{|$)))*+", example=",\n")
 WHOLE_LINE = Regex(r"\s*+\{.*\}\r?\n", example='{"msg": "a"}\n')
 
 _decode = json.JSONDecoder().raw_decode

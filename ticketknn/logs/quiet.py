@@ -18,7 +18,7 @@ MOST_SHAPES = 200
 LONGEST_START = 600
 
 MARK = Regex(
-    r"(?<![A-Za-z0-9])(?:[A-Za-z]{3,13}|(?<=[\":=])\d\d?|(?<=\" )[123]\d\d|[ID](?=\d{4}))"
+    r"(?<![A-Za-z0-9])(?:[A-Za-z]{3,13}|(?:(?<=[\":=<])|(?<=\": ))\d\d?|(?<=\" )[123]\d\d|[ID](?=\d{4}))"
     r"(?![A-Za-z]|(?<=\d)\d)|信息|调试",
     example="INFO",
 )
@@ -82,9 +82,7 @@ class QuietLines:
 
 
 def _fatal_like(word: str) -> str:
-    if word.isdigit():
-        return "60" if len(word) == 2 else "0"
-    return "F" if len(word) == 1 else "FATAL"
+    return "0" if word.isdigit() else "F" if len(word) == 1 else "FATAL"
 
 
 def lines_with_failed_status(block: str) -> list[int]:

@@ -169,7 +169,8 @@ class Scanner:
         """JSON that is no record itself may hold some. Each then counts as a line."""
         document = parse_record(line.message)
         records = (read_record(record, self._format.fields) for record in unpack(document))
-        lines = [unwrap(line.around(inner), self._format.fields) for inner in records if inner]
+        outer = line._replace(status=None)
+        lines = [unwrap(outer.around(inner), self._format.fields) for inner in records if inner]
         self._totals.lines += max(len(lines) - 1, 0)
         for inner in lines:
             self._place("", inner)

@@ -50,10 +50,9 @@ class _Table:
             columns = [cell.strip(' "') for cell in line[:4000].split(delimiter)]
             parts = {sense[0] for column in columns if (sense := meaning(column))}
             parts |= {"message", *columns} if set(columns) & set(known_keys) else set()
-            has_values = any(
-                column[:1].isdigit() or "=" in column or ":" in column for column in columns
-            )
-            if len(columns) > 1 < len(parts) and parts & {"message", "target"} and not has_values:
+            has_values = any(name[:1].isdigit() or "=" in name or ":" in name for name in columns)
+            is_log = len(parts) > 2 or (len(parts) == 2 and parts & {"message", "target"})
+            if len(columns) > 1 and is_log and not has_values:
                 return cls(columns, delimiter)
         return None
 

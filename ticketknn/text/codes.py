@@ -13,7 +13,7 @@ _STATUS_WORDS = (
 _CODE_WORDS = (
     *("code", "errno", "error", "err", "exit", "exited", "exited with", "signal", "sqlstate"),
     *("hresult", " rc", " ret", "retval", "return value", "exit value", "failed with"),
-    *("码", "错误"),
+    *(" got", "码", "错误"),
 )
 _NO_STATUS_WORDS = ("exit status", "exit_status", "exitstatus", "exited with status")
 _REASONS = (
@@ -33,6 +33,10 @@ UNIT = Regex(
 )
 THREE_DIGITS = Regex(r"[1-5](?<![\w./-].)\d\d(?![\w/]|[.,:-]\d)", example="503")
 INTEGER = Regex(r"(?<![\w.])(?:0x[0-9a-fA-F]{1,8}|-?\d{1,10})(?!\w|\.\d)", example="137")
+CODE_BY_PLACE = Regex(
+    r"(?<=\()\d{1,5}(?:: |\)[:A-Z])|(?<=\] \[)\d{4}\] |^\d{3,5}(?: \(|: )",
+    example="1045 (28000): Access denied",
+)
 NAMED_CODE = Regex(
     r"(?<![\w$])(?:(?:[A-Z][\w$]{0,80})?[a-zA-Z](?:Exception|Error)|E[A-Z]{3,14}|SIG[A-Z]{3,6}"
     r"|ERR_\w{1,60}|OOMKilled|0x[8cC][0-9a-fA-F]{7}|(?P<vendor>[A-Z]{1,8}[-_]?\d{3,6}))\b",
@@ -71,8 +75,7 @@ def is_code(text: str, start: int, end: int) -> bool:
     before = " " + _words_before(text, start)[-20:].lower()
     if before.endswith(_CODE_WORDS + _NO_STATUS_WORDS):
         return not UNIT.match(text, end)
-    in_brackets = text[start - 1 : start] == "(" and text[end : end + 2] == ": "  # (13: Denied)
-    return in_brackets or is_status(text, start, end)
+    return bool(CODE_BY_PLACE.match(text, start)) or is_status(text, start, end)
 
 
 def is_vendor_code(text: str, start: int, end: int) -> bool:

@@ -8,6 +8,8 @@ from ticketknn.text.regex import Match, Regex
 
 _ISO = r"\d{4}-\d\d-\d\dT[\d:.]{8,18}(?:Z|[+-]\d\d:?\d\d)?"
 _REQUEST = r'"(?P<message>[^"]{0,8192}?)(?: HTTPS?/[\d.]{1,3})?"'
+BARE_STATUS = r"(?:(?:4[0-2]\d|50\d)(?= [A-Z][a-z])|(?:429|50[234])(?= (?![a-z]{1,20}s\b)[a-z]))"
+"""A status that only its place shows: between a service and a message. "503 rows" is none."""
 
 
 class Format(NamedTuple):
@@ -94,6 +96,25 @@ FORMATS = {
             example="2027-01-02 03:04:05 ::1 GET /cart - 80 - ::1 curl/8 - 404 0 2 49",
         ),
     ),
+    "Gin access log": Format(
+        "[GIN]",
+        Regex(
+            r"\[GIN\] (?P<time>[\d/]{10} - [\d:]{8}) \| (?P<status>\d{3}) \|(?:[^|]{1,60}\|){2} ",
+            example='[GIN] 2027/01/02 - 03:04:05 | 500 | 1.2ms | 192.0.2.7 | GET "/cart"',
+        ),
+    ),
+    ".NET console": Format(
+        "]",
+        Regex(
+            r"(?P<level>trce|dbug|info|warn|fail|crit): [\w.]{1,200}+\[\d{1,9}\]",
+            example="fail: Shop.Cart[0] lease lost",
+        ),
+    ),
+    "kernel ring buffer": Format(
+        "] ",
+        Regex(r"\[ {0,5}\d{1,8}\.\d{6}\] ", example="[  123.456789] Out of memory"),
+        wraps=True,
+    ),
     "klog": Format(
         "] ",
         Regex(
@@ -142,8 +163,9 @@ FORMATS = {
     "service and status": Format(
         " ",
         Regex(
-            r"(?!(?:error|status|code|http|got|with|and|the|of|[a-z]{1,20}(?:ed|ing)) )"
-            r"(?P<service>[a-z][a-z0-9-]{1,40}+) (?P<status>4[0-2]\d|50\d) (?=[A-Z][a-z])",
+            r"(?!(?:error|status|code|http|got|with|and|the|of|took|user|order|job|port|line"
+            r"|[a-z]{1,20}(?:ed|ing)) )"
+            rf"(?P<service>[a-z][a-z0-9-]{{1,40}}+) (?P<status>{BARE_STATUS}) ",
             example="checkout 500 Connection is not available",
         ),
     ),

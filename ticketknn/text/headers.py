@@ -1,6 +1,6 @@
 """One reader for every header made of a time, a level and names, in any order and punctuation."""
 
-from ticketknn.text.formats import line_from_groups
+from ticketknn.text.formats import BARE_STATUS, line_from_groups
 from ticketknn.text.levels import LEVEL_WORDS
 from ticketknn.text.line import Line
 from ticketknn.text.masks import SOURCE_SUFFIXES
@@ -20,17 +20,25 @@ TIME = Regex(
 )
 TIME_WITH_MONTH = Regex(rf"\[?(?P<time>{NAMED_TIME})\]?", example="[Sat Jan 02 03:04:05 2027]")
 TIME_AFTER_COLUMNS = Regex(
-    r"(?:-|\d{1,12}) (?:\S{1,64}+ ){0,4}?(?P<time>1\d{9})(?: -?\d{1,2}| \d{4}\.\d\d\.\d\d \S{1,64})(?= )",
+    r"(?:-|\d{1,12}|[A-Z]{3,12}(?= 1\d{9} \d{4}\.)) (?:\S{1,64}+ ){0,4}?(?P<time>1\d{9})(?: -?\d{1,2}| \d{4}\.\d\d\.\d\d \S{1,64})(?= )",
     example="17 node-4 disk status 1798859045 1 not responding",
 )
 SYSLOG_TAG = Regex(
     r" {1,2}(?:(?P<host>[\w./@-]{1,255}+) )?"
-    r"(?P<source>(?P<service>[\w./-]{1,99}+)(?:\([\w.-]{1,60}\))?(?P<pid>\[\d{1,10}\])?)"
+    r"(?P<source>(?P<service>[\w./-]{1,99}+(?:(?: [A-Z]\w{1,20}){1,2}(?=\[\d))?)"
+    r"(?:\([\w.-]{1,60}\))?(?P<pid>\[\d{1,10}\])?)"
     r"(?: \([\w.\[\]-]{1,99}\))?(?: <(?P<level>\w{1,9})>)?:(?: |$)",
     example=" host sshd[17]: ",
 )
+DATE = Regex(r"\[?(?P<time>\d{4}-\d\d-\d\d)\]? ", example="2027-01-02 ")
+NAMES_BEFORE_TIME = Regex(
+    r"(?:[^\s\"{]{1,100}+ {1,20}){0,2}?(?P<name>[^\s\"{]{1,100}+) {1,20}(?=\[?\d{1,4}[-/.]\d\d?[-/.]\d)",
+    example="cart 2027-01-02",
+)
 FIELD = Regex(
-    rf"[\s|,:-]{{0,80}}+(?:(?P<bracketed>{_BRACKETS}|<\w{{1,20}}>)|(?P<bare>[^\s|:\[【]{{1,200}}+))",
+    rf"[\s|,:\]-]{{0,80}}+(?:(?P<bracketed>{_BRACKETS}|<\w{{1,20}}>)"
+    r"|(?:[a-z]{1,30}\.(?=[A-Z]{4,9}:))?"  # Monolog puts a channel before the level
+    r"(?P<bare>[A-Z]{4,8}(?=/)|[^\s|:\[\]【]{1,200}+)(?:(?:/[\w-]{1,60})?\])?)",
     example=" [main]",
 )
 LABEL = Regex(
@@ -41,10 +49,11 @@ LABEL = Regex(
 CONTEXT = Regex(
     r"(?:[\s|]{0,80}+(?:[:：,-]{1,3}+(?![\w>.]))?){1,3}+(?:"
     rf"(?!\[(?:Errno|WinError) |\[[A-Z]{{1,8}}[-_]?\d{{3,6}}\])(?P<bracketed>{_BRACKETS})(?![\w.,])"
-    r"|\d{1,7} ---|\d{1,7}#\d{1,20}:(?: \*\d{1,20})?|\(\w{1,30}\)(?= \[)"  # Spring, nginx, a thread
+    r"|\d{1,7} ---|\d{1,7}#\d{1,20}:(?: \*\d{1,20})?|\(\w{1,30}\)(?= \[)|\d{1,12}(?=\|)"  # Spring, nginx, a thread
     rf"|[\w./@-]{{1,200}}\.(?:{SOURCE_SUFFIXES}):\d{{1,7}}(?=:? |\t)"
     r"|(?P<logger>[A-Za-z][\w$]{0,80}+(?:(?:\.|::)[\w$]{1,80}+){1,16}+)(?::\w{1,60}:\d{1,7})?"
     r"(?=: | {1,60}[-:\[]|\t| {2}|(?<=[a-z]) [A-Z])"
+    r"|(?P<named>[a-z][a-z0-9-]{1,40}?-(?:service|svc|api))(?=: | [A-Z])"
     r"|(?P<column>[\w.-]{1,60}+)(?= {1,60}[-|] | {2,60}[A-Za-z]|\t(?!\{)|\|)"
     r")",
     example=" [main] com.example.Cart - ",
@@ -63,9 +72,10 @@ SERVICE = Regex(
     example="checkout",
 )
 COMPONENT = Regex(
-    r"(?:[A-Z][a-z]{1,30}+){2,8}|[A-Z]{2,6}|[A-Za-z][\w$]{0,60}+(?:[._][\w$]{1,60}+){1,16}",
+    r"(?:[A-Z][a-z]{1,30}+){2,8}|[A-Z]{2,6}|[A-Za-z][\w$]{0,60}[._][\w$.]{1,60}",
     example="OrderHandler",
 )
+LEADING_STATUS = Regex(BARE_STATUS, example="504 upstream timed out")
 CLOCK_HINT = Regex(r"\d\d[:.\d]\d\d", example="03:04")
 
 
@@ -74,7 +84,19 @@ def read_header(text: str) -> Line | None:
     stamp, position = _time_at(text, 0)
     if stamp:
         return _after_time(text, stamp, position)
-    return _from_level(text) or _from_label(text)
+    return _from_level(text) or _from_label(text) or _from_later_time(text)
+
+
+def _from_later_time(text: str) -> Line | None:
+    """Read a date without a clock, or names before the time. Only a level makes these a header."""
+    if date := DATE.match(text):
+        return _from_level(text, date.end(), date["time"])
+    if not (names := NAMES_BEFORE_TIME.match(text)):
+        return None
+    stamp, position = _time_at(text, names.end())
+    line = _from_level(text, position, stamp) if stamp else None
+    is_service = names.start("name") == 0 and SERVICE.fullmatch(names["name"])
+    return line._replace(service=names["name"]) if line and is_service else line
 
 
 def _time_at(text: str, position: int) -> tuple[str | None, int]:
@@ -170,17 +192,19 @@ def _with_context(text: str, position: int, header: Line) -> Line:
             stamp, end = _time_at(text, _past_separators(text, position))
             position = end if stamp else position
         field = CONTEXT.match(text, position)
-        if not field or not _is_context(field):
+        if not field or not _is_context(field) or (service and field["named"]):
             break
         position = field.end()
-        name = (field["bracketed"] or "")[1:-1].strip() or field["column"] or ""
+        name = (field["bracketed"] or "")[1:-1].strip() or field["column"] or field["named"] or ""
         level = level or LEVEL_WORDS.get(name.lower())
         if not service and SERVICE.fullmatch(name) and name not in LEVEL_WORDS:
             service = name
         if field["logger"] and text[position : position + 80].lstrip().startswith((": ", "- ")):
             break
-    message = text[_past_separators(text, position) :]
-    return header._replace(message=message, level=level, service=service, stamp=stamp)
+    position = _past_separators(text, position)
+    status = LEADING_STATUS.match(text, position) if service else None
+    message = text[status.end() if status else position :]
+    return Line(message, level, service, int(status[0]) if status else None, stamp, headed=True)
 
 
 def _is_context(field: Match) -> bool:

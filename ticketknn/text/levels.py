@@ -7,7 +7,7 @@ LEVELS: tuple[Level, ...] = get_args(Level)
 """From the mildest to the worst."""
 
 _SPELLINGS: dict[Level, str] = {
-    "trace": "trace trc verbose vrb finer finest 跟踪",
+    "trace": "trace trc trce verbose vrb finer finest 跟踪",
     "debug": "debug dbg dbug fine debug1 debug2 调试",
     "info": "info inf information informational notice note log system 信息 提示",
     "warn": "warn warning wrn 警告 告警",

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from typing import NamedTuple
+from unicodedata import normalize
 
 from ticketknn.text.codes import is_code, is_vendor_code
 from ticketknn.text.regex import Match, Regex
@@ -171,6 +172,14 @@ NUMBER_MASKS = {
         Regex(r"\d(?<![\d.].)\d{0,2}(?:\.\d{1,3}){3}(?!\d|\.\d)", example="192.0.2.7"),
         "<ip>",
     ),
+    "who logged in from an address": Mask(
+        (" from <ip>",),
+        Regex(
+            r"((?:password|publickey|login) for )[\w.-]{1,64}+(?= from <ip>)",
+            example="Failed password for root from <ip>",
+        ),
+        r"\1<user>",
+    ),
     "source line": Mask(
         (":",),
         Regex(rf"(\.(?:{SOURCE_SUFFIXES}):)\d+(?::\d+)?", example="main.go:42:7"),
@@ -220,7 +229,7 @@ NUMBER_MASKS = {
 
 def mask(message: str) -> str:
     """The message's pattern. Two messages are the same error when their patterns are equal."""
-    pattern = _apply(WORD_MASKS, " ".join(message.split()))
+    pattern = _apply(WORD_MASKS, " ".join(normalize("NFC", message).split()))
     return _apply(NUMBER_MASKS, pattern) if DIGIT.search(pattern) else pattern
 
 

@@ -14,7 +14,7 @@ MOST_HEADERS = 12
 
 MAY_HAVE_HEADER = Regex(
     r"[\d\[({<@【-]|[A-Z]{3}|[A-Z][/\d]|Un[ch]|Exception in"
-    r"|[^\s:：=]{0,400}+(?:[:：=]|\s{1,60}+(?:[|\[\d:-]|[A-Z][a-z]{2} {1,2}\d|\w{1,12}:))",
+    r"|[^\s:：=]{0,400}+(?:[:：=]|\s{1,60}+(?:[|\[\d:-]|[A-Z][a-z]{2} {1,2}\d|\S{1,99}+ \d{4}-|\w{1,12}:))",
     example="ERROR disk full",
 )
 """Lets most prose and code by in one step."""
@@ -34,6 +34,8 @@ def read_line(line: str, fields: Mapping[str, str] | None = None) -> Line:
 
 def unwrap(line: Line, fields: Mapping[str, str] | None = None) -> Line:
     """Take off every header that is left in a line's message."""
+    if "\xa0" in line.message:  # from a web page or a chat
+        line = line._replace(message=line.message.replace("\xa0", " "))
     for _ in range(MOST_HEADERS):
         text = line.message.strip()
         inner = _read_one_header(text, fields) if MAY_HAVE_HEADER.match(text) else None

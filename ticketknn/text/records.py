@@ -1,5 +1,6 @@
 """Read a structured record (JSON, logfmt, a CSV row) by the usual names of its keys."""
 
+import json
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from typing import Any
@@ -47,8 +48,10 @@ PAIR = Regex(
     r'\s*+(?P<key>[\w.@/-]{1,100}+)=(?:"(?P<quoted>(?:[^"\\]|\\.)*+)"?|(?P<bare>\S*+))',
     example='msg="quota reached"',
 )
+WHOLE_NUMBER = Regex(r"\d{1,9}(?:\.0+)?|\d\.\d\d0*[eE]\+?0?2", example="503.0")
 PUNCTUATION = Regex(r"[\s._-]", example="log.level")
 BACKSLASHED = Regex(r'\\([nt"\\])', example=r"\n")
+_decode_json = json.JSONDecoder(strict=False).decode  # loggers write NaN, and bare tabs
 _ESCAPED = {"n": "\n", "t": "\t"}
 _RANKS = {
     key.replace(".", ""): (part, rank)
@@ -68,12 +71,10 @@ def meaning(key: str) -> tuple[str, int] | None:
 
 def parse_record(text: str) -> dict[str, Any] | None:
     """The keys and values of a line of JSON or logfmt."""
-    if text.startswith("{") and text.endswith("}"):
-        import orjson
-
+    if text.startswith("{") and text.endswith(("}", "},")):
         try:
-            record: dict[str, Any] = orjson.loads(text)
-        except orjson.JSONDecodeError:
+            record: dict[str, Any] = _decode_json(text.removesuffix(","))
+        except (ValueError, RecursionError):
             return None
         return record
     if "=" not in text.partition(" ")[0]:
@@ -86,7 +87,9 @@ def parse_record(text: str) -> dict[str, Any] | None:
         record.setdefault(pair["key"], value)
     if rest := text[position:].strip():
         key = next((key for key in ("msg", "message") if key in record), "msg")
-        if not any(map(read_level, (record.get("level"), record.get("lvl")))):
+        parts = {(meaning(key) or ("",))[0] for key in record}
+        is_header = "service" in parts and "" not in parts
+        if not (is_header or read_level(record.get("level") or record.get("lvl"))):
             return None
         record[key] = f"{record.get(key, '')} {rest}"
     return record if len(record) > 1 else None
@@ -104,7 +107,7 @@ def read_record(record: Mapping[str, Any], fields: Mapping[str, str] | None = No
     if not message and "message" not in parts:
         message = " ".join(f"{key}={value}" for key, value in values.items() if not meaning(key))
         message = clean(message).replace("\n", " ")
-    status = int(parts["status"]) if "status" in parts else None
+    status = int(float(parts["status"])) if "status" in parts else None
     wraps = parts.keys() <= {"message", "time", "service"} and ("log" in values and not level)
     return Line(
         message,
@@ -159,7 +162,7 @@ def _parts(
 
 def _suits(part: str, text: str, *, named: bool) -> bool:
     if part == "status":
-        return text.isdecimal() and len(text) < 10 and (named or 100 <= int(text) < 600)
+        return bool(WHOLE_NUMBER.fullmatch(text)) and (named or 100 <= float(text) < 600)
     is_class = "." in text and not text.islower()
     return named or part != "service" or not is_class
 

@@ -36,7 +36,8 @@ def _is_a_value(match: Match) -> bool:
         return True
     if match["password"]:
         ends_line = match.string[match.end() : match.end() + 1] in ("", "\n", ",", ";")
-        return bool(match["quoted"]) or not word.isalpha() or (ends_line and word.isascii())
+        is_plain_word = word.isalpha() and word[1:] == word[1:].lower()
+        return bool(match["quoted"]) or not is_plain_word or (ends_line and word.isascii())
     if word.endswith((":", "Exception", "Error")):
         return False
     return len(word) >= 20 or (len(word) >= 6 and not word.replace("_", "").isalpha())
@@ -85,6 +86,10 @@ SECRETS = {
             r"://[^\s:/@]{0,256}+:(?!\d{1,5}[/?,])(?P<bare>[^\s\"]{1,256})@(?=[\w\[])",
             example="amqp://app:FAKE-pw@mq.example/",
         ),
+    ),
+    "password in Go's MySQL address": Secret(
+        ("@tcp(",),
+        Regex(r"(?<=\w):(?P<bare>[^\s:]{1,256})@tcp\(", example="app:FAKE-pw@tcp(db:3306)/shop"),
     ),
     "authorization or cookie header": Secret(
         ("authorization", "cookie"),

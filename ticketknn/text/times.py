@@ -26,13 +26,13 @@ NUMERIC_TIME = (
 )
 
 EPOCH = Regex(r"\d{9,19}(?:\.\d*)?", example="1700000000.25")
-FRACTION = Regex(r"(?<=:\d\d)[.,]\d+|(?<=\d:\d\d:\d\d):\d{1,3}(?![\d:])", example="03:04:05,678")
+FRACTION = Regex(r"(?<=:\d\d)[.,]\d+|(?<=[ T-]\d\d:\d\d:\d\d):\d{1,3}\b", example="03:04:05,678")
 RESPELLINGS = (
     (Regex(r"(?<=/\d{4}):|(?<=\d)_", example="02/Jan/2027:03:04:05"), " "),
     (Regex(r"[年月]", example="2027年1月2日"), "-"),
     (Regex(rf"日|,| (?:{_AMBIGUOUS_ZONES})\b", example="03:04:05 CST"), " "),
     (Regex(r"[-T](\d\d)[-.](\d\d)[-.](\d\d)[.\d]*(?=Z?$)", example="02-03.04.05"), r" \1:\2:\3"),
-    (Regex(r"-(?=\d\d:\d\d:)", example="20270102-03:04:05"), " "),
+    (Regex(r"- ?(?=\d\d:\d\d:)", example="20270102-03:04:05"), " "),
     (Regex(r"^(\d\d)/?(\d\d)/?(\d\d) (?=\d{6}$)", example="270102 030405"), r"20\1-\2-\3 "),
     (Regex(r"^(\d\d)[-.]?(\d\d) ", example="0102 03:04:05"), r"\1/\2 "),
 )

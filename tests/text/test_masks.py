@@ -1,0 +1,68 @@
+import pytest
+
+from ticketknn.text import mask
+
+
+@pytest.mark.parametrize(
+    ("message", "pattern"),
+    [
+        ("lost pod=cart-6f9d7c5b8-x2k4q after 870ms", "lost pod=cart-<id> after <duration>"),
+        ("took 1m30.5s, then  503 ms", "took <duration>, then <duration>"),
+        ("wrote 1.5 GiB of 12,000 rows (95%)", "wrote <size> of <num> rows (<num>%)"),
+        ("job 123e4567-e89b-12d3-a456-426614174000 ab91f3c2", "job <id> <id>"),
+        ("request_id=qwhzk at 0x7ffe12", "request_id=<id> at <id>"),
+        ("192.0.2.7:51234 to 192.0.2.8:5432", "<ip>:<port> to <ip>:5432"),
+        ("from 2001:db8::7 and 02:00:5e:10:00:01", "from <ip> and <ip>"),
+        ("db-1:5432 refused, retries:3", "db-<num>:5432 refused, retries:<num>"),
+        ("GET /v2/orders/17?q=shoes&n=2", "GET /v2/orders/<num>?q=<value>&n=<value>"),
+        ("in /home/someone/app/cart.py:42", "in <path>/cart.py:<num>"),
+        (r"in C:\Users\someone\app\Cart.cs", r"in <path>\Cart.cs"),
+        ('denied for user "billing"', 'denied for user "<user>"'),
+        ("mail to someone@mail.example bounced", "mail to <email> bounced"),
+        ("order ORD-20417 of user123", "order <id> of user<num>"),
+        ("订单12345超时，耗时30秒", "订单<num>超时，耗时<duration>"),
+    ],
+)
+def test_what_varies_is_masked(message, pattern):
+    assert mask(message) == pattern
+
+
+@pytest.mark.parametrize(
+    "time",
+    [
+        "2027-01-02T03:04:05.678Z",
+        "2027-01-02 03:04:05,678 +0800",
+        "2027/01/02 03:04",
+        "02/Jan/2027:03:04:05 +0000",
+        "Sat Jan  2 03:04:05 UTC 2027",
+        "Sat, 02 Jan 2027 03:04:05 GMT",
+        "January 2, 2027 at 3:04 PM",
+        "20270102T030405Z",
+        "2027年1月2日 03:04:05",
+        "02.01.2027",
+        "03:04:05",
+    ],
+)
+def test_every_spelling_of_a_time_is_one_placeholder(time):
+    assert mask(f"expired on {time} for good") == "expired on <time> for good"
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        "ended with status 503",
+        "GET /cart 502",
+        "exit code 137",
+        "killed by signal 9",
+        "[Errno 28] No space left",
+        "connect() failed (111: Connection refused)",
+        "1045 (28000): Access denied",
+        "ORA-00942 E0308 TS2304 0x80070005",
+        "s3 utf8 sha256 x509 Log4j2 Base64Encoder",
+        "connect to cache.example:6379 refused",
+        "cannot read /etc/shop/config.yaml",
+        "user not found for user input",
+    ],
+)
+def test_what_tells_errors_apart_is_kept(message):
+    assert mask(message) == message

@@ -1,0 +1,91 @@
+"""What holds for any text."""
+
+import importlib
+import pkgutil
+import time
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import ticketknn.logs
+import ticketknn.text
+from ticketknn.text import clean, mask, read_line, redact
+from ticketknn.text.regex import Regex
+
+MEGABYTE = 1 << 20
+PATIENCE = 20
+"""Seconds. Linear work on a megabyte takes about one at worst, and quadratic work takes hours."""
+
+
+def regexes_in(value, name):
+    if isinstance(value, Regex):
+        yield name, value
+    elif isinstance(value, dict | list | tuple):
+        for key, item in value.items() if isinstance(value, dict) else enumerate(value):
+            yield from regexes_in(item, f"{name}[{key}]")
+
+
+REGEXES = {
+    regex: name
+    for package in (ticketknn.text, ticketknn.logs)
+    for module in pkgutil.iter_modules(package.__path__, f"{package.__name__}.")
+    for key, value in vars(importlib.import_module(module.name)).items()
+    if key.isupper()
+    for name, regex in regexes_in(value, key)
+}
+EXAMPLES = [regex.example for regex in REGEXES]
+FUNCTIONS = [getattr(ticketknn.text, name) for name in ticketknn.text.__all__ if name.islower()]
+FUNCTIONS.remove(ticketknn.text.severity)
+
+seeded = settings(derandomize=True, deadline=None, database=None, max_examples=150)
+log_like = st.lists(st.sampled_from(EXAMPLES) | st.text(max_size=8), max_size=5).map(" ".join)
+
+
+@pytest.mark.parametrize("regex", REGEXES, ids=REGEXES.values())
+def test_every_regex_finds_its_example(regex):
+    assert regex.compiled.search(regex.example)
+
+
+@pytest.mark.parametrize("character", 'a1 .-:/"[')
+def test_everything_is_linear_on_one_repeated_character(character):
+    run = character * MEGABYTE
+    hinted = f"{run} {' '.join(EXAMPLES)}"  # so that no mask or secret is passed over unsearched
+    calls = [(function, hinted) for function in FUNCTIONS]
+    calls += [(read_line, f"2027-01-02 03:04:05 ERROR {run}")]
+    calls += [(regex.match, text) for regex in REGEXES for text in (run, regex.example[:-1] + run)]
+    for function, text in calls:
+        began = time.process_time()
+        function(text)
+        assert time.process_time() - began < PATIENCE, function
+
+
+@seeded
+@given(st.text() | log_like)
+def test_clean_text_cannot_act_on_a_terminal(text):
+    assert not [c for c in clean(text) if (c < " " and c not in "\n\t") or "\x7f" <= c <= "\x9f"]
+
+
+@seeded
+@given(log_like)
+def test_a_second_pass_changes_nothing(text):
+    for function in (clean, redact, mask, lambda line: read_line(line).message):
+        once = function(clean(text))
+        assert function(once) == once
+
+
+@seeded
+@given(st.integers(0, 10**9), st.uuids(), st.ip_addresses(v=4), st.datetimes())
+def test_values_leave_no_mark_on_a_pattern(number, uuid, ip, moment):
+    message = f"job {uuid} on {ip} lost {number} rows at {moment.isoformat()} after {number}ms"
+    assert mask(message) == "job <id> on <ip> lost <num> rows at <time> after <duration>"
+
+
+@seeded
+@given(
+    st.sampled_from(["password={}", '"api_key": "{}"', "https://app:{}@a.example", "Bearer {}"]),
+    st.text("abcXYZ019_.~+-", max_size=30),
+    st.sampled_from(EXAMPLES),
+)
+def test_a_secret_never_survives(template, noise, context):
+    assert "FAKE-0-pw" not in redact(f"{context}\n{template.format(f'FAKE-0-pw{noise}')} {context}")
