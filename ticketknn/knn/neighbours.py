@@ -1,0 +1,103 @@
+"""The distance over all blocks, and the rows nearest by it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from ticketknn.knn.blocks import Block, Floats, Indices, Mask, Row
+from ticketknn.knn.standardizer import Standardizer
+from ticketknn.knn.vectors import Vectors
+
+MOST_EXACT_ROWS = 50_000
+SHORTLIST = 1_000
+
+
+@dataclass(frozen=True, slots=True)
+class Space:
+    """Named blocks under the distance √Σ weight · d² / variance.
+
+    Weights come after standardizing, which would otherwise cancel them. A block that a query
+    lacks, or that has no weight, is left out.
+    """
+
+    blocks: Mapping[str, Block]
+    standardizer: Standardizer
+    weights: Mapping[str, float]
+    most_exact_rows: int = MOST_EXACT_ROWS
+    """Beyond this, dense blocks are estimated for all rows, and measured on a shortlist."""
+
+    def measure(self, query: Row, equal: Mapping[str, Indices] | None = None) -> "Distances":
+        """`equal` names, for any block, rows that are known to be at distance zero in it."""
+        return Distances(self, query, equal or {})
+
+
+@dataclass(frozen=True, slots=True)
+class Neighbours:
+    """Stored rows, nearest first. `parts` has each block's own d², before it is weighed."""
+
+    rows: Indices
+    distances: Floats
+    parts: dict[str, Floats]
+
+
+class Distances:
+    """From one query to every stored row. `factors` has what each block's d² is multiplied by."""
+
+    def __init__(self, space: Space, query: Row, equal: Mapping[str, Indices]) -> None:
+        self.factors = {
+            name: weight / space.standardizer.variance(name)
+            for name, weight in space.weights.items()
+            if weight > 0 and name in query
+        }
+        if not self.factors:
+            raise ValueError(f"The query has none of the blocks {sorted(space.weights)}.")
+        self._query, self._equal = query, equal
+        self._parts: dict[str, Floats] = {}
+        self._estimated: dict[str, Vectors] = {}
+        for name in self.factors:
+            block = space.blocks[name]
+            if isinstance(block, Vectors) and len(block) > space.most_exact_rows:
+                self._estimated[name] = block
+                self._parts[name] = block.estimate(query[name])
+            else:
+                self._parts[name] = block.squared_distances(query[name])
+            if name in equal:
+                self._parts[name][equal[name]] = 0
+        self._squared = self._total(self._parts)
+
+    def nearest(self, k: int, allowed: Mask | None = None, ties: Indices | None = None) -> Neighbours:
+        """The `k` nearest of the `allowed` rows. Of equal ones, the larger of `ties` is first."""
+        squared = self._squared if allowed is None else np.where(allowed, self._squared, np.inf)
+        rows = smallest(squared, max(k, SHORTLIST) if self._estimated else k, ties)
+        return self.among(np.sort(rows), k, ties)
+
+    def among(self, rows: Indices, k: int, ties: Indices | None = None) -> Neighbours:
+        """The `k` nearest of some rows, which must ascend. Nothing here is estimated."""
+        parts = {name: part[rows] for name, part in self._parts.items()}
+        for name, block in self._estimated.items() if len(rows) else ():
+            parts[name] = block.squared_distances(self._query[name], rows)
+            parts[name][np.isin(rows, self._equal.get(name, ()))] = 0
+        squared = self._total(parts)
+        best = smallest(squared, k, None if ties is None else ties[rows])
+        chosen = {name: part[best] for name, part in parts.items()}
+        return Neighbours(rows[best], np.sqrt(squared[best]), chosen)
+
+    def _total(self, parts: Mapping[str, Floats]) -> Floats:
+        total = np.zeros_like(next(iter(parts.values())))
+        for name, part in parts.items():
+            total += self.factors[name] * part
+        return total
+
+
+def smallest(values: Floats, k: int, ties: Indices | None = None) -> Indices:
+    """The positions of the `k` smallest finite values, in order, without sorting the rest.
+
+    Of equal values, the one with the larger of `ties` comes first, and then the earlier one.
+    """
+    if k < 1:
+        raise ValueError(f"k must be at least 1, not {k}.")
+    limit = np.partition(values, k - 1)[k - 1] if k < len(values) else np.inf
+    inside = np.flatnonzero(values <= limit if np.isfinite(limit) else values < limit)
+    keys = (values[inside],) if ties is None else (-ties[inside], values[inside])
+    return inside[np.lexsort(keys)[:k]]

@@ -1,0 +1,109 @@
+"""Sparse columns, such as words, kept as an inverted index."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import chain
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ticketknn.knn.blocks import Floats, Indices, Mask, from_similarities
+
+Bag = Mapping[int, float]
+"""A row's terms, as 64-bit hashes, each with a weight from 0 to 1."""
+
+MOST_ROWS = 2**16
+"""In one `Postings`, so that a row's position takes two bytes."""
+FULL_WEIGHT = 255
+PRIOR_ROWS = 20
+"""Rarity is judged as if there were this many more rows, with none of the terms."""
+
+
+class Postings(NamedTuple):
+    """The rows that hold `terms[i]`, and their weights, lie from `offsets[i]` to the next."""
+
+    terms: NDArray[np.uint64]
+    offsets: NDArray[np.uint32]
+    rows: NDArray[np.uint16]
+    weights: NDArray[np.uint8]
+    size: int
+
+    @classmethod
+    def from_bags(cls, bags: Sequence[Bag]) -> Self:
+        terms = np.fromiter(chain.from_iterable(bags), np.uint64)
+        weights = np.fromiter(chain.from_iterable(bag.values() for bag in bags), np.float32)
+        rows = np.repeat(np.arange(len(bags)), [len(bag) for bag in bags])
+        return cls._sorted(terms, rows, _quantize(weights), len(bags))
+
+    @classmethod
+    def join(cls, parts: Sequence[Self], keep: Mask) -> Self:
+        """The rows of `parts`, one after another, less those that `keep` leaves out."""
+        starts = np.cumsum([0, *(part.size for part in parts)], dtype=np.int32)
+        rows = np.concatenate([part.rows + starts[i] for i, part in enumerate(parts)])
+        terms = np.concatenate([np.repeat(part.terms, np.diff(part.offsets)) for part in parts])
+        weights = np.concatenate([part.weights for part in parts])
+        if not keep.all():
+            kept = keep[rows]
+            terms, rows, weights = terms[kept], np.cumsum(keep)[rows[kept]] - 1, weights[kept]
+        return cls._sorted(terms, rows, weights, int(keep.sum()))
+
+    @classmethod
+    def _sorted(cls, terms: NDArray[np.uint64], rows: Indices, weights: Any, size: int) -> Self:
+        order = np.argsort(terms, kind="stable")
+        terms = terms[order]
+        starts = np.flatnonzero(np.append(True, terms[1:] != terms[:-1])[: len(terms)])
+        offsets = np.append(starts, len(terms)).astype(np.uint32)
+        return cls(terms[starts], offsets, rows.astype(np.uint16)[order], weights[order], size)
+
+    def spans(self, terms: NDArray[np.uint64]) -> tuple[Indices, Indices]:
+        """Where each term's rows start and end. An unknown term's span is empty."""
+        starts = self.offsets[self.terms.searchsorted(terms, "left")]
+        return starts, self.offsets[self.terms.searchsorted(terms, "right")]
+
+
+@dataclass(frozen=True, slots=True)
+class Terms:
+    """How much of a query's terms each row holds: Σ idf · q · x over Σ idf · q · q.
+
+    Rarity (idf) is applied on the query's side alone. So a stored row never has to be weighed
+    again, and the result does not depend on how the rows are divided into `parts`. Unless
+    `weighted`, a row that holds a term at all holds it in full.
+    """
+
+    parts: Sequence[Postings]
+    weighted: bool = False
+
+    def holders(self, term: int) -> Indices:
+        """The rows that hold a term, in order."""
+        found, first = [np.empty(0, np.intp)], np.intp(0)
+        for part in self.parts:
+            start, end = part.spans(np.uint64(term))  # type: ignore[arg-type]
+            if start < end:
+                found.append(part.rows[start:end] + first)
+            first += part.size
+        return np.concatenate(found)
+
+    def squared_distances(self, value: Bag) -> Floats:
+        terms = np.fromiter(value, np.uint64)
+        own = _quantize(np.fromiter(value.values(), np.float32)) if self.weighted else 1
+        spans = [part.spans(terms) for part in self.parts]
+        size = sum(part.size for part in self.parts)
+        frequencies = sum(ends - starts for starts, ends in spans)
+        shares = own * np.log((size + PRIOR_ROWS) / (frequencies + 0.5))
+        shares /= np.sum(shares * own)
+        similarities, first = np.zeros(size, np.float32), 0
+        for part, (starts, ends) in zip(self.parts, spans, strict=True):
+            held = [slice(*span) for span in zip(starts.tolist(), ends.tolist(), strict=True)]
+            rows = np.concatenate([part.rows[span] for span in held], dtype=np.intp)
+            gains = np.repeat(shares, ends - starts)
+            if self.weighted:
+                gains *= np.concatenate([part.weights[span] for span in held])
+            similarities[first : first + part.size] = np.bincount(rows, gains, part.size)
+            first += part.size
+        return from_similarities(similarities)
+
+
+def _quantize(weights: Floats) -> NDArray[np.uint8]:
+    quantized: NDArray[np.uint8] = np.rint(weights * FULL_WEIGHT).clip(1).astype(np.uint8)
+    return quantized
