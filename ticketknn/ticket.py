@@ -1,13 +1,16 @@
 """The ticket record, and its form in JSON Lines."""
 
 from dataclasses import dataclass, fields
-from datetime import datetime
+from datetime import UTC, datetime, timedelta
 from typing import Any, Literal, Self
 
 Kind = Literal["ticket", "runbook", "log"]
 Status = int | str
 Key = tuple[str, str]
 """What identifies a ticket in a history: its source ("" if it has none) and its id."""
+
+UNDATED = -(2**62)
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
 @dataclass(frozen=True, slots=True)
@@ -90,6 +93,11 @@ class Ticket:
             ),
         }
         return cls(**record | typed)
+
+
+def microseconds(time: datetime | None) -> int:
+    """A time as a number that sorts exactly. No time sorts before all others."""
+    return (time - _EPOCH) // timedelta(microseconds=1) if time else UNDATED
 
 
 def _written(time: datetime | None) -> str | None:

@@ -1,0 +1,1 @@
+"""From a ticket or a query to the blocks that the KNN core compares."""

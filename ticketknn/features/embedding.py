@@ -1,0 +1,67 @@
+"""What a model is given to embed, and how much of a text that is."""
+
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from xxhash import xxh3_64_hexdigest
+
+from ticketknn.features.encoders import Encoder, load_encoder
+from ticketknn.features.featurizer import VERSION
+from ticketknn.features.models import Model
+from ticketknn.features.reading import Reading
+from ticketknn.knn.vectors import Bytes, quantize
+from ticketknn.text.regex import Regex
+
+FOREIGN = Regex(r"[^\x00-\x7f]+", example="连接池已耗尽")
+MOST_CHARACTERS = 2000
+FOREIGN_CHARACTERS_IN_A_WORD = 2
+
+
+class Passage(NamedTuple):
+    """The part of a text that the model can read, and what share of the words that is."""
+
+    text: str
+    readable: float
+
+
+class Embedder:
+    def __init__(self, model: Model) -> None:
+        self.model = model
+        self.recipe = f"{VERSION}/{model.fingerprint}"
+
+    @cached_property
+    def encoder(self) -> Encoder:
+        return load_encoder(self.model)
+
+    def passage(self, reading: Reading) -> Passage:
+        """Runs that the model cannot spell are left out.
+
+        MiniLM reads most Chinese as [UNK], so left in, it would make unrelated texts alike.
+        """
+        text = reading.passage()[:MOST_CHARACTERS]
+        unknown = [run for run in FOREIGN.compiled.findall(text) if not self.encoder.knows(run)]
+        if not unknown:
+            return Passage(text, 1.0)
+        words = FOREIGN.sub(lambda run: " " if run[0] in unknown else run[0], text).split()
+        lost = sum(map(len, unknown)) / FOREIGN_CHARACTERS_IN_A_WORD
+        return Passage(" ".join(words), len(words) / (len(words) + lost))
+
+    def digest(self, passage: Passage) -> str:
+        return xxh3_64_hexdigest(f"{self.model.fingerprint}\n{passage.text}".encode())
+
+    def embed(self, passages: Iterable[Passage], *, many: bool = False) -> list[Bytes]:
+        """A passage with nothing in it gets zeros, which are near to nothing."""
+        empty: list[bool] = []
+
+        def texts() -> Iterator[str]:  # lazily, so that reading overlaps embedding
+            for passage in passages:
+                empty.append(not passage.text)
+                yield passage.text
+
+        vectors = self.encoder.encode(texts(), many=many)
+        return [
+            np.zeros(len(vector), np.int8) if is_empty else quantize(vector)
+            for vector, is_empty in zip(vectors, empty, strict=True)
+        ]

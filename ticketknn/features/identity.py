@@ -1,0 +1,69 @@
+"""Exact terms: which tickets hold this very error, and which are repeats of one another."""
+
+from collections.abc import Iterator
+
+from ticketknn.features.featurizer import Field, Subject, flags, term
+from ticketknn.features.reading import Reading, TextLine, read_text_line
+from ticketknn.text import Trace, service_name
+from ticketknn.text.regex import Regex
+from ticketknn.ticket import Ticket
+
+HAS_TRACE = term(Field.FLAG, "trace")
+IS_LOG = term(Field.FLAG, "log")
+
+LEAD = Regex(
+    r"\[?(?P<service>[^\s:\]]{1,80}+)\]?:? (?:(?P<status>[1-5]\d\d):? )?(?:- )?(?P<rest>.+)",
+    example="checkout 500 pool exhausted",
+)
+
+
+def exact_terms(subject: Subject) -> dict[int, float]:
+    """What a ticket holds: each line, and each trace."""
+    reading = subject.reading
+    terms = flags(Field.LINE, _line_keys(subject)) | flags(Field.TRACE, map(trace_key, reading.traces))
+    if reading.traces:
+        terms[HAS_TRACE] = 1.0
+    return terms | flags(Field.SERVICE, [subject.service] if subject.service else [])
+
+
+def family(ticket: Ticket, subject: Subject) -> int:
+    """Equal for repeats: the same pattern of title and body, the same service and status."""
+    reading = Reading(ticket.title, ticket.body) if ticket.comments else subject.reading
+    parts = (ticket.kind, subject.service, subject.status, *(x.key for x in reading.lines if x.key))
+    return term(Field.FAMILY, "\n".join(map(str, parts))) // 2  # fits a signed column
+
+
+def log_term(reading: Reading) -> int:
+    """Equal for two log events that are the same error."""
+    keys = map(trace_key, reading.traces[:1]) if reading.traces else (x.key for x in reading.lines)
+    return term(Field.LOG, "\n".join(keys))
+
+
+def trace_key(trace: Trace) -> str:
+    """Its exceptions and where the root was raised. A root with no message, such as a bare
+    NullPointerException, says so little that all its top frames have to agree."""
+    frames = trace.frames[:1] if has_message(trace.root) else trace.frames
+    return "\n".join(read_text_line(part).key for part in (trace.outer, trace.root, *frames))
+
+
+def has_message(exception: str) -> bool:
+    return bool(exception.partition(":")[2].strip())
+
+
+def split_lead(line: TextLine) -> tuple[str, int | None, str] | None:
+    """A line read as `service [status] message`. Only a history knows if that is a service."""
+    lead = LEAD.fullmatch(line.message)
+    if not lead:
+        return None
+    status = int(lead["status"]) if lead["status"] else None
+    return service_name(lead["service"]), status, lead["rest"]
+
+
+def _line_keys(subject: Subject) -> Iterator[str]:
+    for line in (*subject.reading.lines, *subject.reading.quoted_lines()):
+        if line.key:
+            yield line.key
+        if subject.service and subject.service in line.key[: len(subject.service) + 1]:
+            lead = split_lead(line)
+            if lead and lead[0] == subject.service:
+                yield read_text_line(lead[2]).key

@@ -1,0 +1,87 @@
+"""Split a message into the words that are searched."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+import Stemmer
+
+from ticketknn.text.regex import Regex
+from ticketknn.text.times import CLOCK, NAMED_DATE, NAMED_TIME, NUMERIC_DATE, NUMERIC_TIME
+
+STOP_WORDS = frozenset(
+    "a an and are as at be been but by do for from had has have i if in is it its of on or our "  # noqa: SIM905
+    "s so t that the their then there these they this to was we were which will with you "
+    "的 了 是 在 和 与 也 就".split()
+)
+
+IDEOGRAPHS = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
+"""Scripts that are searched by characters and their pairs, having no spaces to go by."""
+_LETTERS = "\u00c0-\u024f\u0370-\u1fff"
+
+PLACEHOLDER = Regex(r"<[a-z]{2,10}>", example="<num>")
+TOKEN = Regex(
+    rf"[{IDEOGRAPHS}]|[\w{_LETTERS}]{{1,80}}+(?:(?:\.|::)[A-Za-z_]\w{{0,80}}+){{0,12}}",
+    example="java.io.IOException",
+)
+JOINT = Regex(r"\.|::", example="std::fs")
+PART = Regex(
+    rf"[A-Z]{{1,80}}(?![a-z{_LETTERS}])\d*|[A-Z]?[a-z{_LETTERS}]+\d*|\d+|[{IDEOGRAPHS}]",
+    example="IO",
+)
+TIMESTAMP = Regex(
+    rf"\b(?:{NAMED_TIME}|{NAMED_DATE})"
+    rf"|(?=\d)(?<!\d)(?:{NUMERIC_TIME}|{NUMERIC_DATE}|(?<![A-Za-z]:){CLOCK}|\d{{8,}}+(?:[._-]\d+)?)",
+    example="1700000000",
+)
+NUMBERED = Regex(r"(?<![\w.:-])(?=[A-Za-z_.:-]{0,80}+\d)[\w.:-]{1,120}+", example="lexer.rs:746")
+
+_stemmer = Stemmer.Stemmer("english", 0)
+
+
+class Words(NamedTuple):
+    words: list[str]
+    pairs: list[str]
+
+
+def split_words(pattern: str) -> Words:
+    """Stems in lower case, and each with the next.
+
+    An identifier counts whole and in its parts, and a pair of Chinese characters as a word.
+    """
+    sequence: list[str] = []
+    wholes: list[str] = []
+    for token in TOKEN.compiled.findall(without_placeholders(pattern)):
+        parts, names = _split_token(token)
+        sequence += parts
+        wholes += names
+    pairs = list(map(" ".join, zip(sequence, sequence[1:])))  # noqa: B905, RUF007
+    if not pattern.isascii():
+        wholes += (pair for pair in pairs if len(pair) == 3 and min(pair[::2]) >= IDEOGRAPHS[0])
+    return Words([word for word in sequence if word not in STOP_WORDS] + wholes, pairs)
+
+
+def spellings(pattern: str) -> Iterator[tuple[str, str]]:
+    """Each word's stem, with the word as it is written."""
+    for part in PART.compiled.findall(without_placeholders(pattern)):
+        yield _stemmer.stemWord(part.lower()), part
+
+
+def find_values(message: str) -> list[str]:
+    """The tokens with a digit in them, such as versions and line numbers, but no timestamps."""
+    found = NUMBERED.compiled.findall(TIMESTAMP.sub(" ", message))
+    return [token.strip(".:-").lower() for token in found]
+
+
+def without_placeholders(pattern: str) -> str:
+    return PLACEHOLDER.sub(" ", pattern) if "<" in pattern else pattern
+
+
+@lru_cache(maxsize=1 << 16)
+def _split_token(token: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    parts = PART.compiled.findall(token)
+    names = []
+    if len(parts) > 1:
+        segments = JOINT.compiled.split(token)
+        names = [token, *(s for s in segments if s != token and len(PART.compiled.findall(s)) > 1)]
+    return tuple(_stemmer.stemWords([part.lower() for part in parts])), tuple(map(str.lower, names))
