@@ -1,0 +1,55 @@
+"""A file of named arrays, mapped into memory: a line of JSON, and then their bytes."""
+
+import mmap
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import orjson
+from numpy.typing import NDArray
+from xxhash import xxh3_64, xxh3_64_digest
+
+Arrays = dict[str, NDArray[Any]]
+
+ALIGNMENT = 64
+CHECKSUM_BYTES = 8
+
+
+class DamagedError(ValueError):
+    """The file is not as it was written."""
+
+
+def write_arrays(path: Path, arrays: Mapping[str, NDArray[Any]], notes: object = None) -> None:
+    """The file appears whole or not at all, and only its owner can read it."""
+    layout = {name: (array.dtype.str, array.shape) for name, array in arrays.items()}
+    header = orjson.dumps({"layout": layout, "notes": notes}) + b"\n"
+    checksum = xxh3_64()
+    draft = path.with_suffix(".draft")
+    with open(draft, "wb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+        for piece in (header, *(array.ravel().view(np.uint8).data for array in arrays.values())):
+            for chunk in (piece, bytes(-len(piece) % ALIGNMENT)):
+                file.write(chunk)
+                checksum.update(chunk)
+        file.write(checksum.digest())
+        file.flush()
+        os.fsync(file.fileno())
+    draft.replace(path)
+
+
+def read_arrays(path: Path, *, verify: bool) -> tuple[Arrays, Any]:
+    """The arrays and the notes. To `verify` them is to read the whole file."""
+    with path.open("rb") as file:
+        if os.fstat(file.fileno()).st_size <= CHECKSUM_BYTES:
+            raise DamagedError(path)
+        data = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+    if verify and xxh3_64_digest(memoryview(data)[:-CHECKSUM_BYTES]) != data[-CHECKSUM_BYTES:]:
+        raise DamagedError(path)
+    header = orjson.loads(data.readline())
+    arrays, offset = {}, data.tell()
+    for name, (dtype, shape) in header["layout"].items():
+        offset += -offset % ALIGNMENT
+        arrays[name] = np.ndarray(shape, dtype, data, offset)
+        offset += arrays[name].nbytes
+    return arrays, header["notes"]
