@@ -1,0 +1,35 @@
+"""Why a ticket matched: its line that is most like the query, and the words that they share."""
+
+from typing import NamedTuple
+
+from ticketknn.features.reading import Reading, TextLine
+from ticketknn.text.words import spellings
+from ticketknn.ticket import Ticket
+
+LEAST_SHARED = 0.25
+"""A line that holds less of the query's words and pairs than this explains nothing."""
+
+
+class Evidence(NamedTuple):
+    line: str | None
+    words: list[str]
+
+
+def find_evidence(query: str, ticket: Ticket) -> Evidence:
+    asked, held = Reading(query, ""), Reading(ticket.title, ticket.text)
+    wanted = asked.headlines[-1:] if asked.traces else asked.error_lines[:1] or asked.lines[:1]
+    keys = {line.key for line in wanted}
+    terms = {term for line in wanted for term in (*line.words, *line.pairs)}
+
+    def likeness(line: TextLine) -> tuple[bool, float, bool]:
+        shared = len(terms.intersection((*line.words, *line.pairs))) / (len(terms) or 1)
+        return line.key in keys, shared, line.is_error
+
+    best = max((*held.lines, *held.quoted_lines()), key=likeness, default=None)
+    is_telling = best and likeness(best) >= (False, LEAST_SHARED, False)
+    known = {word for line in held.lines for word in line.words}
+    words = {stem: word for line in asked.lines for stem, word in spellings(line.pattern)}
+    return Evidence(
+        best.message if best and is_telling else None,
+        [word for stem, word in words.items() if stem in known],
+    )

@@ -1,0 +1,65 @@
+"""Duplicate links, which join tickets into incidents."""
+
+from collections.abc import Iterable
+
+from ticketknn.store.tables import Tables
+from ticketknn.ticket import Key, Ticket
+
+MOST_HOPS = 8
+
+
+def link_to(original: Ticket, duplicate: Ticket) -> str:
+    """What `duplicate.duplicate_of` must say to mean `original`.
+
+    Every tracker has a ticket 42, so a bare number means one of the same source.
+    """
+    if original.id.isdecimal() and original.key[0] != duplicate.key[0]:
+        return _qualified(original)
+    return original.id
+
+
+def incidents(tables: Tables, tickets: Iterable[Ticket]) -> dict[Key, list[Ticket]]:
+    """For each ticket, those that are linked with it, itself included. They share one list."""
+    groups = {ticket.key: [ticket] for ticket in tickets}
+    frontier = [ticket for (ticket,) in groups.values()]
+    for _ in range(MOST_HOPS):
+        targets = {t.duplicate_of for t in frontier if t.duplicate_of}
+        originals = tables.where_in("id", targets | {x.rpartition("#")[2] for x in targets})
+        duplicates = tables.where_in("duplicate_of", {x for t in frontier for x in _names(t)})
+        links = [
+            *_links(frontier, [ticket for _, ticket in originals]),
+            *_links([ticket for _, ticket in duplicates], frontier),
+        ]
+        frontier = list({t.key: t for link in links for t in link if t.key not in groups}.values())
+        groups |= {ticket.key: [ticket] for ticket in frontier}
+        for link in links:
+            small, large = sorted((groups[ticket.key] for ticket in link), key=len)
+            if small is not large:
+                large += small
+                groups |= {ticket.key: large for ticket in small}
+        if not frontier:
+            break
+    return groups
+
+
+def _links(duplicates: list[Ticket], originals: list[Ticket]) -> Iterable[tuple[Ticket, Ticket]]:
+    named: dict[str, list[Ticket]] = {}
+    for original in originals:
+        for name in _names(original):
+            named.setdefault(name, []).append(original)
+    for duplicate in duplicates:
+        meant = [
+            original
+            for original in named.get(duplicate.duplicate_of or "", [])
+            if duplicate.duplicate_of in (link_to(original, duplicate), _qualified(original))
+        ]
+        own = [original for original in meant if original.key[0] == duplicate.key[0]]
+        yield from ((duplicate, original) for original in own or meant)
+
+
+def _names(ticket: Ticket) -> tuple[str, str]:
+    return ticket.id, _qualified(ticket)
+
+
+def _qualified(ticket: Ticket) -> str:
+    return "#".join(ticket.key)

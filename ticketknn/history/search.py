@@ -1,0 +1,200 @@
+"""A search: filter, find neighbours, fold repeats, cut to k, and say how far to trust each."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from ticketknn.errors import InputError
+from ticketknn.features import featurizer, identity
+from ticketknn.features.embedding import Embedder
+from ticketknn.features.featurizer import Subject
+from ticketknn.features.reading import Reading
+from ticketknn.history.links import incidents
+from ticketknn.history.queries import describe
+from ticketknn.history.space import Candidate, Question, TicketSpace
+from ticketknn.history.verdicts import CALIBRATION, MOST_INCIDENTS
+from ticketknn.knn import Distances, vote
+from ticketknn.knn.blocks import Indices, Mask
+from ticketknn.results import Match, Options, Owner, Query, Result, Verdict
+from ticketknn.store.tables import Tables
+from ticketknn.text import clean, read_line, redact, service_name
+from ticketknn.ticket import Sighting, Ticket, microseconds
+
+VOTERS = 5
+"""Chosen with `ticketknn evaluate`."""
+MOST_LINKED_HOLDERS = 50
+"""Beyond this many different holders, links are not looked up: the error is generic."""
+
+RECENT_CANDIDATES = 50
+RECENT_BONUS = 0.1
+RECENT_HALF_LIFE = 60 * 86_400e6
+"""With `prefer_recent`, the newest candidate is ranked as if it were this much more similar,
+and the bonus halves with every 60 days before it."""
+
+
+class Searcher:
+    """Searches one state of a history. It may be used from several threads."""
+
+    def __init__(self, tables: Tables, space: TicketSpace, embedder: Embedder) -> None:
+        self.space = space
+        self._tables = tables
+        self._embedder = embedder
+
+    def ask(self, query: Query) -> Question:
+        subject = self.space.subject(query.text, query.service, query.status)
+        passage = self._embedder.passage(subject.reading)
+        vector = self._embedder.embed([passage])[0] if passage.text else None
+        return Question(subject, featurizer.query_row(subject, vector), passage.readable)
+
+    def search(self, query: Query, options: Options) -> Result:
+        """`query` has been through `scrub_query`."""
+        question = self.ask(query)
+        result = replace(
+            describe(query, question.subject),
+            sightings=self._sightings(question.subject, options),
+        )
+        if not question.row.keys() & featurizer.TEXT_BLOCKS:
+            return result
+        allowed = self.space.allowed(options)
+        holders = self.space.error_holders(question.subject, allowed)
+        generic, differing_fixes = self._judge_holders(holders)
+        distances = self.space.measure(question, holders)
+        wanted = max(options.k, VOTERS, RECENT_CANDIDATES if options.prefer_recent else 0)
+        candidates = self.space.candidates(distances, wanted, allowed, holders, generic=generic)
+        verdicts = dict(zip((c.row for c in candidates), _verdicts(question, candidates, generic)))
+        voters = candidates[:VOTERS]
+        if options.prefer_recent:
+            candidates = self._recent_first(candidates, verdicts)
+        shown = candidates[: options.k]
+        needed = {candidate.row: candidate for candidate in (*shown, *voters)}.values()
+        matches = self._matches(needed, verdicts, question.subject, distances, options, allowed)
+        return replace(
+            result,
+            matches=[matches[c.row] for c in shown if c.row in matches],
+            generic=generic,
+            differing_fixes=differing_fixes,
+            owner=None if generic else owner([matches[c.row] for c in voters if c.row in matches]),
+        )
+
+    def _judge_holders(self, holders: Indices) -> tuple[bool, tuple[Ticket, ...]]:
+        """Whether the error is generic, and its incidents if their fixes differ."""
+        families = self.space.column("family")[holders].tolist()
+        if len(holders) < 2 or len(set(families)) > MOST_LINKED_HOLDERS:
+            return len(holders) > 1, ()
+        family_of = dict(zip(holders.tolist(), families, strict=True))
+        tickets = {row: t for row, t in self._tickets(family_of).items() if t.kind == "ticket"}
+        groups = incidents(self._tables, tickets.values())
+        one_of_each_family = {family_of[row]: ticket for row, ticket in tickets.items()}
+        if len({id(groups[t.key]) for t in one_of_each_family.values()}) > MOST_INCIDENTS:
+            return True, ()
+        fixed = [t for t in _newest_first(tickets.values()) if t.resolution]
+        latest = _newest_first({id(groups[t.key]): t for t in reversed(fixed)}.values())
+        differ = len({(t.resolution or "").casefold().strip(" .") for t in latest}) > 1
+        return False, tuple(latest) if differ else ()
+
+    def _recent_first(self, candidates: list[Candidate], verdicts: dict[int, Verdict]) -> list[Candidate]:
+        created = {c.row: int(self.space.column("created")[c.row]) for c in candidates}
+        newest = max(created.values(), default=0)
+
+        def rank(c: Candidate) -> tuple[bool, bool, float]:
+            bonus = RECENT_BONUS * 0.5 ** ((newest - created[c.row]) / RECENT_HALF_LIFE)
+            return verdicts[c.row] != "same", verdicts[c.row] == "weak", -c.similarity - bonus
+
+        return sorted(candidates, key=rank)
+
+    def _matches(
+        self,
+        candidates: Iterable[Candidate],
+        verdicts: dict[int, Verdict],
+        subject: Subject,
+        distances: Distances,
+        options: Options,
+        allowed: Mask | None,
+    ) -> dict[int, Match]:
+        candidates = list(candidates)
+        members = {c.row: self.space.holders(c.family) for c in candidates}
+        if allowed is not None:
+            members = {row: rows[allowed[rows]] for row, rows in members.items()}
+        tickets = self._tickets(row for rows in members.values() for row in rows.tolist())
+        groups = incidents(self._tables, tickets.values())
+        matches = {}
+        for c in candidates:
+            family = _newest_first(tickets[row] for row in members[c.row].tolist() if row in tickets)
+            if not family:  # removed since the index was loaded
+                continue
+            ticket = next((t for t in family if t.resolution), family[0])
+            linked = {t.key: t for member in family for t in groups[member.key]}.values()
+            weighed = {name: distances.factors[name] * part for name, part in c.parts.items()}
+            matches[c.row] = Match(
+                ticket,
+                verdicts[c.row],
+                c.similarity,
+                c.distance,
+                blocks={name: part / (sum(weighed.values()) or 1) for name, part in weighed.items()},
+                differences=_differences(subject, ticket, c.parts),
+                repeats=tuple(t.id for t in family if t is not ticket),
+                occurrences=tuple(_newest_first(t for t in linked if _is_before(t, options))),
+            )
+        return matches
+
+    def _sightings(self, subject: Subject, options: Options) -> tuple[Sighting, ...] | None:
+        if not len(self.space.logs):
+            return None
+        rows = self.space.holders(identity.log_term(subject.reading))
+        for name, code in featurizer.one_hot_codes(subject).items():
+            rows = self.space.compatible(rows, name, code)
+        logs = self._tickets(rows.tolist()).values()
+        seen = [s for log in logs for s in log.sightings]
+        seen += [Sighting(log.created, 1, "") for log in logs if log.created and not log.sightings]
+        earlier = (s for s in seen if not options.before or s.first < options.before)
+        return tuple(sorted(earlier, key=lambda sighting: sighting.first))
+
+    def _tickets(self, rows: Iterable[int]) -> dict[int, Ticket]:
+        numbers = self.space.column("number")
+        row_of = {int(numbers[row]): row for row in rows}
+        return {row_of[n]: ticket for n, ticket in sorted(self._tables.where_in("number", row_of))}
+
+
+def owner(matches: Sequence[Match]) -> Owner | None:
+    """The neighbours' vote, if most of them agree, and are more than one distant match."""
+    voters = [m for m in matches if m.verdict != "weak" and m.ticket.kind == "ticket"]
+    teams = [(m.ticket.team, m.distance) for m in voters if m.ticket.team]
+    if not teams or (len(teams) == 1 and not any(m.ticket.team and m.verdict != "related" for m in voters)):
+        return None
+    result = vote([team for team, _ in teams], [distance for _, distance in teams], "distance")
+    agreed = result.share > 0.5 and 2 * result.count > result.voters
+    return Owner(result.label, result.count, result.voters) if agreed else None
+
+
+def _verdicts(question: Question, candidates: list[Candidate], generic: bool) -> list[Verdict]:
+    calibration = CALIBRATION[question.shape]
+    best = [*sorted((c.similarity for c in candidates), reverse=True)[:2], 0.0, 0.0]
+    settled = generic or any(c.holds_error for c in candidates)
+    verdicts: list[Verdict] = []
+    for c in candidates:
+        lead = c.similarity - best[c.similarity == best[0]]
+        meaning = 1 - c.parts.get("meaning", 1)
+        verdict = calibration.verdict(c.similarity, lead, meaning * question.readable)
+        if c.holds_error:
+            verdict = "related" if generic else "same"
+        elif verdict == "likely" and (settled or c.parts.get("status") == 1):
+            verdict = "related"
+        verdicts.append(verdict)
+    return verdicts
+
+
+def _differences(query: Subject, ticket: Ticket, parts: dict[str, float]) -> tuple[str, ...]:
+    if 1 not in (parts.get("service"), parts.get("status")):
+        return ()
+    own = Subject.of(Reading(ticket.title, ticket.text), ticket.service, ticket.status)
+    pairs = {"service": (own.service, query.service), "status": (own.status, query.status)}
+    return tuple(f"{a}, not {b}" for name, (a, b) in pairs.items() if parts.get(name) == 1)
+
+
+def _is_before(ticket: Ticket, options: Options) -> bool:
+    return not options.before or bool(ticket.created and ticket.created < options.before)
+
+
+def _newest_first(tickets: Iterable[Ticket]) -> list[Ticket]:
+    return sorted(tickets, key=lambda ticket: microseconds(ticket.created))[::-1]

@@ -1,0 +1,120 @@
+"""What a search is asked, and what it answers."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Literal
+
+from ticketknn.text import Level
+from ticketknn.ticket import Sighting, Status, Ticket
+
+Verdict = Literal["same", "likely", "related", "weak"]
+Progress = Callable[[int], object]
+"""Is told how many more tickets are done."""
+
+
+@dataclass(frozen=True, slots=True)
+class Query:
+    """`service` and `status` describe the error. They do not filter."""
+
+    text: str
+    service: str | None = None
+    status: Status | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Options:
+    """How many matches, and among which tickets. Times are aware; `before` is exclusive."""
+
+    k: int = 5
+    since: datetime | None = None
+    before: datetime | None = None
+    only_service: str | None = None
+    prefer_recent: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Match:
+    ticket: Ticket
+    verdict: Verdict
+    similarity: float
+    """From 0 to 1, whatever else matched."""
+    distance: float
+    blocks: dict[str, float]
+    """Each block's share of the squared distance."""
+    differences: tuple[str, ...]
+    repeats: tuple[str, ...]
+    """The ids of the tickets that are folded into this one, newest first."""
+    occurrences: tuple[Ticket, ...]
+    """The ticket, its repeats and all that are linked to them as duplicates, newest first."""
+
+    @property
+    def fixed_in(self) -> Ticket | None:
+        """The ticket itself if it has a fix, or else the newest duplicate that has one."""
+        return next((t for t in (self.ticket, *self.occurrences) if t.resolution), None)
+
+    @property
+    def resolution(self) -> str | None:
+        return self.fixed_in.resolution if self.fixed_in else None
+
+
+@dataclass(frozen=True, slots=True)
+class Owner:
+    """The team of `count` of the `voters` nearest tickets that have one."""
+
+    team: str
+    count: int
+    voters: int
+
+
+@dataclass(frozen=True, slots=True)
+class Result:
+    query: Query
+    """Redacted, without its log header, and with the service and status that it names."""
+    pattern: str
+    level: Level | None = None
+    time: datetime | None = None
+    """The level and the time are those in the query's log header."""
+    matches: list[Match] = field(default_factory=list)
+    """Weak ones included."""
+    generic: bool = False
+    """Too many different tickets hold this error for it to identify one."""
+    differing_fixes: tuple[Ticket, ...] = ()
+    """If unlinked incidents hold this very error and were fixed in different ways: one each."""
+    owner: Owner | None = None
+    sightings: tuple[Sighting, ...] | None = None
+    """When remembered logs held this error, oldest first. None if no log is remembered."""
+
+    @property
+    def similar(self) -> list[Match]:
+        return [match for match in self.matches if match.verdict != "weak"]
+
+    @property
+    def seen_before(self) -> bool:
+        return bool(self.matches) and self.matches[0].verdict in ("same", "likely")
+
+
+@dataclass(slots=True)
+class Tally:
+    """What became of the tickets that were saved."""
+
+    read: int = 0
+    added: int = 0
+    updated: int = 0
+    embedded: int = 0
+    unreadable: int = 0
+    """Of those embedded, the ones that the model could mostly not read."""
+
+    @property
+    def unchanged(self) -> int:
+        return self.read - self.added - self.updated
+
+
+@dataclass(frozen=True, slots=True)
+class Info:
+    location: str
+    counts: dict[str, int]
+    """Tickets by kind."""
+    model: str | None
+    imported: datetime | None
+    """When the last import ended."""
