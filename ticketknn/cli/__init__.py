@@ -1,5 +1,6 @@
 """The command line. A command's module is imported only when that command is used."""
 
+import io
 import os
 import sys
 from importlib import import_module
@@ -10,9 +11,25 @@ import click
 from ticketknn.errors import TicketknnError
 
 COMMANDS = {
+    "similar": "similar",
     "parse": "parse",
+    "import": "importing",
+    "add": "recording",
+    "resolve": "recording",
+    "link": "recording",
+    "remove": "recording",
+    "show": "browsing",
+    "list": "browsing",
+    "export": "browsing",
+    "info": "browsing",
+    "reindex": "importing",
+    "experiment": "experiment",
 }
 """Each command, and the module of this package that defines it as `<command>_command`."""
+
+EXIT_NO_MATCH = 1
+EXIT_ERROR = 2
+EXIT_INTERRUPTED = 130
 
 
 class Commands(click.Group):
@@ -27,20 +44,63 @@ class Commands(click.Group):
         return command
 
     def invoke(self, ctx: click.Context) -> Any:
+        """The one error handler. An argument or a file may hold secrets, so all is redacted."""
         try:
-            return super().invoke(ctx)
+            try:
+                return super().invoke(ctx)
+            finally:
+                sys.stdout.flush()
         except BrokenPipeError:  # the reader, such as `head`, has all that it wants
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
             ctx.exit(0)
+        except KeyboardInterrupt:
+            _fail("interrupted", EXIT_INTERRUPTED)
+        except click.UsageError as error:
+            raise click.UsageError(_safe(error.format_message()), error.ctx) from None
         except (TicketknnError, OSError) as error:
-            click.echo(f"ticketknn: {error}", err=True)
-            ctx.exit(2)
+            _fail(str(error), EXIT_ERROR)
+        except click.exceptions.Exit:
+            raise
+        except Exception:  # Python's own exit status would read as "nothing similar"
+            import traceback
+
+            _fail(f"this is a bug; please report it.\n{traceback.format_exc()}", EXIT_ERROR)
 
 
-@click.group(cls=Commands)
-def cli() -> None:
-    """Has this error happened before, and what fixed it?"""
+def _safe(message: str) -> str:
+    from ticketknn.history.records import scrub_text
+
+    return scrub_text(message)
+
+
+def _fail(message: str, status: int) -> NoReturn:
+    click.echo(f"ticketknn: {_safe(message)}", err=True)
+    raise click.exceptions.Exit(status)
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="ticketknn")
+@click.option("--db", metavar="PATH_OR_URL", help="The history, as on any command.")
+@click.pass_context
+def cli(ctx: click.Context, db: str | None) -> None:
+    """Has this error happened before, and what fixed it?
+
+    Exits with 0 if something matched or the work was done, 1 if nothing is similar, and 2 on an
+    error.
+
+    \b
+    Example:
+      ticketknn similar --demo "checkout 500 Connection is not available"
+    """
+    ctx.default_map = {name: {"db": db} for name in COMMANDS} if db else None
+    if os.environ.get("NO_COLOR"):
+        ctx.color = False
 
 
 def main() -> NoReturn:
+    # Our matrices are small, and starting BLAS's threads costs more than they save.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A pipe gets UTF-8, as JSON must be. A terminal gets what it can show.
+        sys.stdout.reconfigure(encoding=None if sys.stdout.isatty() else "utf-8", errors="replace")
     cli.main(prog_name="ticketknn")

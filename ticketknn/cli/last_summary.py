@@ -1,0 +1,43 @@
+"""The numbered rows of the last summary, kept for `add --from-last`."""
+
+import json
+import os
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import platformdirs
+
+from ticketknn.errors import InputError
+
+Row = dict[str, Any]
+"""A redacted error's `text`, `service`, `status` and `created`."""
+
+
+def save(rows: list[Row]) -> None:
+    path = _path()
+    draft = path.with_suffix(f".{os.getpid()}")
+    with suppress(OSError):  # a full disk must not cost anyone their answer
+        path.unlink(missing_ok=True)
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        draft.touch(0o600)
+        draft.write_text(json.dumps(rows))
+        draft.replace(path)
+
+
+def load(number: int) -> Row:
+    try:
+        rows: list[Row] = json.loads(_path().read_bytes())
+    except (OSError, ValueError):
+        raise InputError("There is no last summary. Run ticketknn similar first.") from None
+    if not 1 <= number <= len(rows):
+        raise InputError(f"The last summary has no row {number}: it has {len(rows)}.")
+    return rows[number - 1]
+
+
+def forget() -> None:
+    _path().unlink(missing_ok=True)
+
+
+def _path() -> Path:
+    return platformdirs.user_state_path("ticketknn") / "last-summary.json"

@@ -1,0 +1,151 @@
+"""After an incident: `add`, `resolve`, `link` and `remove`."""
+
+import sys
+from datetime import datetime
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from ticketknn.cli.log_options import log_options
+from ticketknn.cli.options import db_option, json_option, open_history, print_json
+from ticketknn.errors import InputError
+
+if TYPE_CHECKING:
+    from ticketknn.logs import LogFormat
+
+LONGEST_TITLE = 200
+
+
+@click.command("add")
+@click.argument("text", nargs=-1)
+@click.option("--from-last", type=int, metavar="ROW", help="Take the error from the last summary.")
+@click.option("--fix", "--resolution", help="What fixed it.")
+@click.option("--title", help="Default: the error's first line.")
+@click.option("--body", help="What else there is to say.")
+@click.option("--id", "id_", help="Default: a new one.")
+@click.option("--service")
+@click.option("--status", help="An HTTP or other code.")
+@click.option("--team")
+@click.option("--url")
+@log_options
+@json_option
+@db_option
+def add_command(
+    text: tuple[str, ...],
+    from_last: int | None,
+    fix: str | None,
+    title: str | None,
+    body: str | None,
+    id_: str | None,
+    log_format: "LogFormat",
+    as_json: bool,
+    db: str | None,
+    **given: str | None,
+) -> None:
+    """Record an incident. It can be found at once.
+
+    The error is TEXT, a numbered row of the last summary, or what is piped in.
+
+    \b
+    Examples:
+      ticketknn add "could not extend file: No space left on device" --fix "Grew the volume."
+      ticketknn add --from-last 2 --fix "Moved reports to the replica."
+    """
+    from ticketknn.cli import last_summary, phrases
+    from ticketknn.history.records import scrub_text
+
+    error: dict[str, Any] = {"text": "" if text == ("-",) else " ".join(text)}
+    if from_last is not None:
+        error = last_summary.load(from_last)
+        title = title or " ".join(text)
+    elif not (error["text"] or body or sys.stdin.isatty()):
+        error = _piped_error(log_format) or error
+    written = scrub_text(error.pop("text")).strip()
+    first, _, rest = written.partition("\n")
+    if not title:
+        whole = len(first) <= LONGEST_TITLE
+        title, written = (first, rest) if whole else (first[:LONGEST_TITLE] + "…", written)
+    if created := error.pop("created", None):
+        error["created"] = datetime.fromisoformat(created)
+    fields = error | {name: value for name, value in given.items() if value}
+    with open_history(db, create=True) as history:
+        body = "\n\n".join(filter(None, (written, body)))
+        ticket = history.add(title, id=id_, fix=fix, body=body, **fields)
+    if as_json:
+        print_json(ticket.to_record())
+    else:
+        click.echo(f"Added {ticket.id}: {phrases.headline(ticket)}")
+
+
+def _piped_error(log_format: "LogFormat") -> dict[str, Any] | None:
+    from ticketknn.logs import Summary
+
+    summary = Summary(log_format)
+    summary.read(sys.stdin.buffer)
+    errors = summary.errors
+    if not errors:
+        if summary.totals.lines > summary.totals.blank:
+            raise InputError("The input holds no error. Give its text as an argument.")
+        return None
+    if len(errors) > 1 and any(error.first_seen for error in errors):
+        raise InputError(
+            f"This log holds {len(errors):,} distinct errors. Pipe it to ticketknn similar, "
+            "and then pick one with: ticketknn add --from-last ROW"
+        )
+    event = errors[0].event
+    return {
+        "text": "\n".join(error.event.text for error in errors),
+        "service": event.service,
+        "status": event.status,
+        "created": event.time and event.time.isoformat(),
+    }
+
+
+@click.command("resolve")
+@click.argument("id_", metavar="ID")
+@click.argument("fix", nargs=-1, required=True)
+@db_option
+def resolve_command(id_: str, fix: tuple[str, ...], db: str | None) -> None:
+    """Record what fixed a ticket. Its earlier fixes are kept.
+
+    \b
+    Example:
+      ticketknn resolve OPS-212 "Gave reports a pool of their own."
+    """
+    with open_history(db) as history:
+        ticket = history.resolve(id_, " ".join(fix))
+    click.echo(f"Resolved {ticket.id}: {ticket.resolution}")
+
+
+@click.command("link")
+@click.argument("id_", metavar="ID")
+@click.option("--duplicate-of", required=True, metavar="ID", help="The original ticket.")
+@db_option
+def link_command(id_: str, duplicate_of: str, db: str | None) -> None:
+    """Mark a ticket as a duplicate, so that the two share their fix.
+
+    \b
+    Example:
+      ticketknn link OPS-87 --duplicate-of OPS-212
+    """
+    with open_history(db) as history:
+        ticket = history.link(id_, duplicate_of=duplicate_of)
+    click.echo(f"{ticket.id} is a duplicate of {ticket.duplicate_of}.")
+
+
+@click.command("remove")
+@click.argument("ids", nargs=-1, required=True, metavar="ID...")
+@db_option
+def remove_command(ids: tuple[str, ...], db: str | None) -> None:
+    """Delete tickets, and overwrite their text on the disk.
+
+    \b
+    Example:
+      ticketknn remove OPS-87
+    """
+    from ticketknn.cli import last_summary, phrases
+
+    with open_history(db) as history:
+        history.remove(*ids)
+    last_summary.forget()  # a ticket may have been added from it
+    click.echo(f"Removed {phrases.counted(len(set(ids)), 'ticket')}.")

@@ -1,0 +1,88 @@
+"""`ticketknn similar`: its options."""
+
+import sys
+from datetime import datetime
+from typing import TYPE_CHECKING
+
+import click
+
+from ticketknn.cli import EXIT_NO_MATCH
+from ticketknn.cli.log_options import log_options
+from ticketknn.cli.options import db_option, json_option, open_history, read_when
+
+if TYPE_CHECKING:
+    from ticketknn.logs import LogFormat
+
+
+@click.command("similar")
+@click.argument("text", nargs=-1)
+@click.option("--file", "files", multiple=True, metavar="PATH", help="Read a log. Repeatable.")
+@click.option("--service", help="The error's service. It does not filter.")
+@click.option("--status", help="The error's HTTP or other code. It does not filter.")
+@click.option("--only-service", metavar="SERVICE", help="Search only this service's tickets.")
+@click.option("--since", callback=read_when, metavar="WHEN", help="Only tickets from then: 2026-03-01, 90d.")
+@click.option("--before", callback=read_when, metavar="WHEN", help="Only tickets from before then.")
+@click.option("-k", type=click.IntRange(1), default=5, show_default=True, help="The most matches.")
+@click.option("--prefer-recent", is_flag=True, help="Rank newer tickets a little higher.")
+@click.option("--explain", is_flag=True, help="Show each block's share, and the words that matched.")
+@click.option("--follow", is_flag=True, help="Print each error as it appears. Ctrl-C sums up.")
+@click.option("--all", "everything", is_flag=True, help="Show every error, not one screenful.")
+@log_options
+@json_option
+@click.option("--markdown", is_flag=True, help="Print a summary for the incident channel.")
+@click.option("--demo", is_flag=True, help="Search a synthetic history, and not your own.")
+@db_option
+def similar_command(
+    text: tuple[str, ...],
+    files: tuple[str, ...],
+    service: str | None,
+    status: str | None,
+    only_service: str | None,
+    since: datetime | None,
+    before: datetime | None,
+    k: int,
+    prefer_recent: bool,
+    explain: bool,
+    follow: bool,
+    everything: bool,
+    log_format: "LogFormat",
+    as_json: bool,
+    markdown: bool,
+    demo: bool,
+    db: str | None,
+) -> None:
+    """Find past tickets like an error, or like each error in a log.
+
+    TEXT is an error line, a trace or a description. Without it, a log is read from standard input.
+
+    \b
+    Examples:
+      ticketknn similar --demo "read: connection reset by peer"
+      kubectl logs deploy/checkout --since 30m | ticketknn similar
+    """
+    text = () if text == ("-",) else text
+    if text and (files or follow):
+        raise click.UsageError("Give either TEXT, or a log with --file or --follow.")
+    if not (text or files) and sys.stdin.isatty():
+        raise click.UsageError("Give an error line, or pipe a log in.")
+    if as_json and markdown:
+        raise click.UsageError("Give either --json or --markdown.")
+
+    from ticketknn.cli.triage import Triage, View
+    from ticketknn.demo import open_demo
+    from ticketknn.results import Options
+
+    with open_demo() if demo else open_history(db) as history:
+        triage = Triage(
+            history,
+            Options(k, since, before, only_service, prefer_recent),
+            View(as_json, markdown, explain, everything, keep_rows=not demo),
+            service,
+            status,
+        )
+        if text:
+            matched = triage.text(" ".join(text))
+        else:
+            matched = triage.logs(files or ("-",), log_format, follow=follow)
+    if not matched:
+        raise click.exceptions.Exit(EXIT_NO_MATCH)
