@@ -40,11 +40,18 @@ def show_command(id_: str, as_json: bool, db: str | None) -> None:
 @click.option("--service", help="Only this service's tickets.")
 @click.option("--state", help="Only tickets in this state, such as open.")
 @click.option("--kind", type=click.Choice(["ticket", "runbook", "log"]))
-@click.option("-n", "--limit", type=click.IntRange(0), help="0 for all. Default: 50 on a terminal, else all.")
+@click.option(
+    "-n", "--limit", type=click.IntRange(0), help="0 for all. Default: 50 on a terminal, else all."
+)
 @json_option
 @db_option
 def list_command(
-    service: str | None, state: str | None, kind: str | None, limit: int | None, as_json: bool, db: str | None
+    service: str | None,
+    state: str | None,
+    kind: str | None,
+    limit: int | None,
+    as_json: bool,
+    db: str | None,
 ) -> None:
     """List tickets, newest first.
 
@@ -77,8 +84,18 @@ def list_command(
 
 
 @click.command("export")
-@click.option("--format", "form", type=click.Choice(["jsonl", "csv"]), help="Default: by the file's name, else jsonl.")
-@click.option("-o", "--output", type=click.Path(dir_okay=False, path_type=Path), help="Default: standard output.")
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(["jsonl", "csv"]),
+    help="Default: by the file's name, else jsonl.",
+)
+@click.option(
+    "-o",
+    "--output",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Default: standard output.",
+)
 @db_option
 def export_command(form: str | None, output: Path | None, db: str | None) -> None:
     """Write all tickets as JSON Lines or CSV, which import reads back whole.
@@ -96,8 +113,12 @@ def export_command(form: str | None, output: Path | None, db: str | None) -> Non
         if output and output.resolve() == Path(history.store.name):
             raise InputError(f"{output} is the history itself.")
         os.umask(0o077)
-        with click.open_file(output or "-", "wb", atomic=not output or not output.exists() or output.is_file()) as file:
-            stream = io.TextIOWrapper(file, "utf-8-sig" if is_csv and output else "utf-8", newline="")
+        with click.open_file(
+            output or "-", "wb", atomic=not output or not output.exists() or output.is_file()
+        ) as file:
+            stream = io.TextIOWrapper(
+                file, "utf-8-sig" if is_csv and output else "utf-8", newline=""
+            )
             (write_csv if is_csv else write_jsonl)(history.tickets(), stream)
             stream.detach()
 

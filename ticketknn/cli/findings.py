@@ -42,7 +42,9 @@ def to_record(finding: Finding, *, explain: bool) -> dict[str, Any]:
         "matches": [_match(match, query.text, explain) for match in result.similar],
         "vote": owner and {"team": owner.team, "count": owner.count, "voters": owner.voters},
         "generic": result.generic,
-        "differing_fixes": [{"id": t.id, "resolution": t.resolution} for t in result.differing_fixes],
+        "differing_fixes": [
+            {"id": t.id, "resolution": t.resolution} for t in result.differing_fixes
+        ],
         "logged": _logged(result),
     }
 

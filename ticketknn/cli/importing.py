@@ -22,10 +22,16 @@ MUCH_UNREADABLE = 0.2
 
 
 @click.command("import")
-@click.argument("paths", nargs=-1, type=click.Path(allow_dash=True, path_type=Path), metavar="FILE_OR_FOLDER...")
-@click.option("--map", "mapping", multiple=True, metavar="FIELD=COLUMN", help="Correct a field. Repeatable.")
+@click.argument(
+    "paths", nargs=-1, type=click.Path(allow_dash=True, path_type=Path), metavar="FILE_OR_FOLDER..."
+)
+@click.option(
+    "--map", "mapping", multiple=True, metavar="FIELD=COLUMN", help="Correct a field. Repeatable."
+)
 @click.option("--source", help="Tells these tickets from another tracker's with the same ids.")
-@click.option("--url-template", metavar="URL", help="The link of a ticket that has none, with {id} in it.")
+@click.option(
+    "--url-template", metavar="URL", help="The link of a ticket that has none, with {id} in it."
+)
 @click.option("--day-first/--month-first", default=None, help="How to read 03/04/2025.")
 @click.option("--timezone", metavar="ZONE", help="The zone of times without one: Asia/Shanghai.")
 @click.option("--dry-run", is_flag=True, help="Show what would be read, and store nothing.")
@@ -66,8 +72,13 @@ def import_command(
     from ticketknn.history.importing import STDIN, Import, Job, remembered
     from ticketknn.importers import ImportOptions
 
-    columns = {name.strip().lower(): column for name, _, column in (pair.partition("=") for pair in mapping)}
-    options = log_format if logs else ImportOptions(columns, source, url_template, day_first, timezone)
+    columns = {
+        name.strip().lower(): column
+        for name, _, column in (pair.partition("=") for pair in mapping)
+    }
+    options = (
+        log_format if logs else ImportOptions(columns, source, url_template, day_first, timezone)
+    )
     with open_history(db, create=not dry_run) as history, progress_bar() as bar:
         jobs = remembered(history.store.local) if again else []
         jobs += [Job(path, options) for path in paths or ([] if again else [STDIN])]
@@ -84,7 +95,9 @@ def import_command(
                 _say(f"{report.path}: {text}")
 
         run = Import(history.store.local, jobs, on_open)
-        tally = _preview(run) if dry_run else history.run_import(run, model=model, progress=bar.update)
+        tally = (
+            _preview(run) if dry_run else history.run_import(run, model=model, progress=bar.update)
+        )
     for line in _file_notes(run):
         warn(line)
     _say("\n".join(_totals(run, tally, logs=logs, dry_run=dry_run)))

@@ -22,14 +22,21 @@ def markdown(findings: list[Finding], *, everything: bool) -> Iterator[str]:
     shown = findings if everything else findings[:MOST_FINDINGS]
     for number, finding in enumerate(shown, 1):
         result = finding.result
-        facts = ((finding.level or "").upper(), f"{finding.count:,}×", span(finding), origin(finding))
+        facts = (
+            (finding.level or "").upper(),
+            f"{finding.count:,}×",
+            span(finding),
+            origin(finding),
+        )
         yield f"**{number}. {_text(' · '.join(filter(None, facts)))}** {_code(result.query.text)}"
         yield ""
         if result.generic:
             yield f"- {phrases.GENERIC}"
         if result.differing_fixes:
             yield f"- Seen {phrases.fixes_differ(result)}:"
-            yield from (f"  - **{_text(t.id)}** {_text(t.resolution or '')}" for t in result.differing_fixes)
+            yield from (
+                f"  - **{_text(t.id)}** {_text(t.resolution or '')}" for t in result.differing_fixes
+            )
         matches = result.similar if len(findings) == 1 else result.similar[:1]
         yield from map(_match, matches) if matches else ["- **NO MATCH**"]
         notes = (phrases.sightings(result), result.owner and phrases.likely_owner(result.owner))

@@ -98,7 +98,9 @@ def sightings(result: Result) -> str | None:
     first = result.sightings[0].first
     days = len({sighting.first.date() for sighting in result.sightings})
     events = sum(sighting.count for sighting in result.sightings)
-    when = f"on {days} days since {first:%B}{_year(first)}" if days > 1 else f"once, on {day(first)}"
+    when = (
+        f"on {days} days since {first:%B}{_year(first)}" if days > 1 else f"once, on {day(first)}"
+    )
     lead = "in the logs," if result.similar else "no ticket, but"
     return f"{lead} seen {when} ({counted(events, 'event')})"
 
@@ -114,7 +116,11 @@ def nothing_similar(info: Info) -> str:
             f"The history is empty ({info.location}). Fill it with: ticketknn import EXPORT\n"
             "Or try the sample history, with --demo."
         )
-    imported = f"last import on {info.imported.astimezone():%Y-%m-%d}" if info.imported else "no import yet"
+    imported = (
+        f"last import on {info.imported.astimezone():%Y-%m-%d}"
+        if info.imported
+        else "no import yet"
+    )
     return f"Nothing similar in {history_size(info)} ({imported})."
 
 

@@ -19,10 +19,15 @@ COLOURS = "coolwarm"
 
 
 def plot_experiment(folder: Path) -> list[Path]:
-    return [_save(_boundaries(), folder / "boundaries.png"), _save(_scaling(), folder / "scaling.png")]
+    return [
+        _save(_boundaries(), folder / "boundaries.png"),
+        _save(_scaling(), folder / "scaling.png"),
+    ]
 
 
-def plot_ablation(title: str, scores: Mapping[str, tuple[float, float, float]], folder: Path) -> Path:
+def plot_ablation(
+    title: str, scores: Mapping[str, tuple[float, float, float]], folder: Path
+) -> Path:
     """`scores` has each variant's figure, and the two ends of its interval."""
     figure = Figure(figsize=(8, 1.2 + 0.35 * len(scores)), layout="constrained")
     axes = figure.subplots()
@@ -51,7 +56,10 @@ def _scaling() -> Figure:
     train, _ = make_records()
     standardizer = Classifier(1).fit(train).space.standardizer
     scales = np.sqrt([standardizer.variance(name) for name in COLUMNS])
-    views = {"Before scaling": train.values, "After scaling": (train.values - train.values.mean(axis=0)) / scales}
+    views = {
+        "Before scaling": train.values,
+        "After scaling": (train.values - train.values.mean(axis=0)) / scales,
+    }
     figure = Figure(figsize=(11, 4.5), layout="constrained")
     for (title, values), axes in zip(views.items(), figure.subplots(1, 2), strict=True):
         axes.scatter(values[:, 2], values[:, 1], c=train.labels, cmap=COLOURS, s=14)

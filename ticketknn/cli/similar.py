@@ -20,11 +20,15 @@ if TYPE_CHECKING:
 @click.option("--service", help="The error's service. It does not filter.")
 @click.option("--status", help="The error's HTTP or other code. It does not filter.")
 @click.option("--only-service", metavar="SERVICE", help="Search only this service's tickets.")
-@click.option("--since", callback=read_when, metavar="WHEN", help="Only tickets from then: 2026-03-01, 90d.")
+@click.option(
+    "--since", callback=read_when, metavar="WHEN", help="Only tickets from then: 2026-03-01, 90d."
+)
 @click.option("--before", callback=read_when, metavar="WHEN", help="Only tickets from before then.")
 @click.option("-k", type=click.IntRange(1), default=5, show_default=True, help="The most matches.")
 @click.option("--prefer-recent", is_flag=True, help="Rank newer tickets a little higher.")
-@click.option("--explain", is_flag=True, help="Show each block's share, and the words that matched.")
+@click.option(
+    "--explain", is_flag=True, help="Show each block's share, and the words that matched."
+)
 @click.option("--follow", is_flag=True, help="Print each error as it appears. Ctrl-C sums up.")
 @click.option("--all", "everything", is_flag=True, help="Show every error, not one screenful.")
 @log_options

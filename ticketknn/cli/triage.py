@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import click
 
@@ -65,7 +65,8 @@ class Triage:
     def _search(self, errors: list[DistinctError], summary: Summary) -> list[Finding]:
         events = [error.event for error in errors]
         queries = [
-            Query(e.text.strip() or "-", self.service or e.service, self.status or e.status) for e in events
+            Query(e.text.strip() or "-", self.service or e.service, self.status or e.status)
+            for e in events
         ]
         return [
             Finding(
@@ -77,7 +78,9 @@ class Triage:
                 error.last_seen,
                 summary.histogram(error),
             )
-            for error, result in zip(errors, self.history.search(queries, self.options), strict=True)
+            for error, result in zip(
+                errors, self.history.search(queries, self.options), strict=True
+            )
         ]
 
     def _announce(self, finding: Finding, news: str) -> None:
@@ -88,7 +91,9 @@ class Triage:
 
     def _show_progress(self, summary: Summary) -> None:
         in_place = sys.stderr.isatty()
-        if time.monotonic() - self._started > QUIET_SECONDS and (in_place or not self._said_reading):
+        if time.monotonic() - self._started > QUIET_SECONDS and (
+            in_place or not self._said_reading
+        ):
             self._said_reading = True
             lines = phrases.counted(summary.totals.lines, "line")
             said = f"Reading: {lines} so far. Ctrl-C sums up; --follow shows errors at once."
@@ -112,14 +117,21 @@ class Triage:
             _print(match_screen(rows[0].result, explain=view.explain))
         matched = any(finding.result.similar for finding in findings)
         if findings and not matched:
-            click.echo(phrases.nothing_similar(self.history.info()), err=view.as_json or view.markdown)
+            click.echo(
+                phrases.nothing_similar(self.history.info()), err=view.as_json or view.markdown
+            )
         return matched
 
 
 def _row(finding: Finding) -> last_summary.Row:
     query = finding.result.query
     created = finding.first_seen and finding.first_seen.isoformat()
-    return {"text": query.text, "service": query.service, "status": query.status, "created": created}
+    return {
+        "text": query.text,
+        "service": query.service,
+        "status": query.status,
+        "created": created,
+    }
 
 
 def _print(lines: Iterable[str]) -> None:

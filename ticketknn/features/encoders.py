@@ -1,9 +1,8 @@
 """Turning text into vectors: the default model on ONNX Runtime, any other on torch."""
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from contextlib import suppress
-from functools import cached_property
 from pathlib import Path
 from typing import Any, Protocol
 

@@ -136,7 +136,11 @@ def flags(field: Field, texts: Iterable[str]) -> dict[int, float]:
 
 
 def category_code(category: Status | None) -> int:
-    return 0 if category in (None, "") else xxh32_intdigest(str(category).casefold().encode()) // 2 or 1
+    return (
+        0
+        if category in (None, "")
+        else xxh32_intdigest(str(category).casefold().encode()) // 2 or 1
+    )
 
 
 def _unit(field: Field, counts: Mapping[str, float]) -> dict[int, float]:

@@ -20,7 +20,9 @@ LEAD = Regex(
 def exact_terms(subject: Subject) -> dict[int, float]:
     """What a ticket holds: each line, and each trace."""
     reading = subject.reading
-    terms = flags(Field.LINE, _line_keys(subject)) | flags(Field.TRACE, map(trace_key, reading.traces))
+    terms = flags(Field.LINE, _line_keys(subject)) | flags(
+        Field.TRACE, map(trace_key, reading.traces)
+    )
     if reading.traces:
         terms[HAS_TRACE] = 1.0
     return terms | flags(Field.SERVICE, [subject.service] if subject.service else [])

@@ -6,7 +6,15 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-from ticketknn.text import Trace, find_traces, is_frame, mask, read_line, reads_like_failure, severity
+from ticketknn.text import (
+    Trace,
+    find_traces,
+    is_frame,
+    mask,
+    read_line,
+    reads_like_failure,
+    severity,
+)
 from ticketknn.text.masks import DIGIT
 from ticketknn.text.regex import Regex
 from ticketknn.text.words import find_values, split_words, without_placeholders

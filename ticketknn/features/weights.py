@@ -6,8 +6,24 @@ Shape = Literal["line", "prose"]
 """A query is one line, or several: a description, a trace or a whole ticket."""
 
 WEIGHTS: dict[Shape, dict[str, float]] = {
-    "line": {"meaning": 4.0, "words": 0.1, "title": 1.0, "headline": 4.0, "phrases": 4.0, "values": 0.5, "service": 0.7},
-    "prose": {"meaning": 9.0, "words": 5.0, "title": 5.0, "headline": 3.5, "phrases": 2.8, "values": 2.3, "service": 1.5},
+    "line": {
+        "meaning": 4.0,
+        "words": 0.1,
+        "title": 1.0,
+        "headline": 4.0,
+        "phrases": 4.0,
+        "values": 0.5,
+        "service": 0.7,
+    },
+    "prose": {
+        "meaning": 9.0,
+        "words": 5.0,
+        "title": 5.0,
+        "headline": 3.5,
+        "phrases": 2.8,
+        "values": 2.3,
+        "service": 1.5,
+    },
 }
 
 STATUS_SHARES = {"status": 0.5, "status class": 0.5}

@@ -119,7 +119,9 @@ class History:
             remember(self.store.local, run.jobs)
         return tally
 
-    def add(self, title: str, *, id: str | None = None, fix: str | None = None, **fields: Any) -> Ticket:
+    def add(
+        self, title: str, *, id: str | None = None, fix: str | None = None, **fields: Any
+    ) -> Ticket:
         """Record a new incident. `fields` are those of `Ticket`."""
         now = datetime.now(UTC)
         fields = {"created": now, "state": "open"} | fields
@@ -154,9 +156,7 @@ class History:
         with self.engine.removing() as writer:
             writer.retire({_find(primary, id_).number for id_ in ids})
 
-    def reindex(
-        self, model: str | None = None, *, progress: Progress = _unwatched
-    ) -> None:
+    def reindex(self, model: str | None = None, *, progress: Progress = _unwatched) -> None:
         """Build the index anew, with another model if one is named."""
         self.store.sync()
         self.engine.reindex(model, progress)
@@ -187,7 +187,9 @@ class History:
         with primary.writing() as writer:
             number, ticket = _find(primary, id)
             if ticket.kind == "log":
-                raise InputError(f"{ticket.id} is an error from a log. To record a fix, add a ticket.")
+                raise InputError(
+                    f"{ticket.id} is an error from a log. To record a fix, add a ticket."
+                )
             ticket = change(ticket, primary)
             writer.amend([Stored(number, ticket)])
         self.store.sync()

@@ -48,7 +48,9 @@ class Engine:
         scrubbed = list(map(scrub_query, queries))
         searcher = self.searcher() if queries else None
         if not searcher:
-            return [describe(q, Subject.of(Reading(q.text, ""), q.service, q.status)) for q in scrubbed]
+            return [
+                describe(q, Subject.of(Reading(q.text, ""), q.service, q.status)) for q in scrubbed
+            ]
         if len(queries) <= FEW:
             return [searcher.search(query, options) for query in scrubbed]
         from ticketknn.features.threads import parallel_map

@@ -119,7 +119,9 @@ def _read_log(path: Path, log_format: LogFormat) -> Export:
     summary = Summary(log_format)
     with open_log(str(path)) as stream:
         summary.read(stream)
-    written = datetime.now(UTC) if path == STDIN else datetime.fromtimestamp(path.stat().st_mtime, UTC)
+    written = (
+        datetime.now(UTC) if path == STDIN else datetime.fromtimestamp(path.stat().st_mtime, UTC)
+    )
     errors = summary.errors
     export = Export("log", {}, (_log_ticket(error, written) for error in errors), len(errors))
     if summary.totals.overflow:

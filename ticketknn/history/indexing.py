@@ -78,7 +78,9 @@ class Indexer:
             return index
         return Index(recipe)
 
-    def _catch_up(self, index: Index, folder: Path | None, readings: Mapping[int, Reading]) -> Index:
+    def _catch_up(
+        self, index: Index, folder: Path | None, readings: Mapping[int, Reading]
+    ) -> Index:
         head = self._tables.head()
         changed = index.drop(self._tables.retired(index.head.revision, head.revision), folder)
         for page in self._tables.pages(index.head.revision, head.revision):
@@ -93,7 +95,12 @@ class Indexer:
     def _segment(self, page: list[Stored], recipe: str, readings: Mapping[int, Reading]) -> Segment:
         vectors = self._tables.vectors([number for number, _ in page], recipe)
         entries = [
-            _entry(number, ticket, readings.get(number), vectors[number].data if number in vectors else b"")
+            _entry(
+                number,
+                ticket,
+                readings.get(number),
+                vectors[number].data if number in vectors else b"",
+            )
             for number, ticket in page
         ]
         return Segment.build(entries, int(self._tables.settings()["width"]))
@@ -119,13 +126,19 @@ class Indexer:
         if entries:
             sample = Segment.build(entries, width)
             blocks = featurizer.make_blocks(
-                Vectors([sample.vectors], index.whitening), [sample.postings], sample.columns.__getitem__
+                Vectors([sample.vectors], index.whitening),
+                [sample.postings],
+                sample.columns.__getitem__,
             )
-            index.variances = Standardizer(PRIOR_ROWS, NEUTRAL_VARIANCE).fit(blocks, queries).variances
+            index.variances = (
+                Standardizer(PRIOR_ROWS, NEUTRAL_VARIANCE).fit(blocks, queries).variances
+            )
 
 
 def _entry(number: int, ticket: Ticket, reading: Reading | None, vector: bytes) -> Entry:
-    subject = Subject.of(reading or Reading(ticket.title, ticket.text), ticket.service, ticket.status)
+    subject = Subject.of(
+        reading or Reading(ticket.title, ticket.text), ticket.service, ticket.status
+    )
     if ticket.kind == "log":
         family, terms = 0, {identity.log_term(subject.reading): 1.0, identity.IS_LOG: 1.0}
     else:

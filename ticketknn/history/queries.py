@@ -18,7 +18,9 @@ def check_options(options: Options) -> None:
 
 def scrub_query(query: Query) -> Query:
     if len(query.text) > MOST_CHARACTERS:
-        raise InputError(f"A query can have {MOST_CHARACTERS:,} characters, not {len(query.text):,}.")
+        raise InputError(
+            f"A query can have {MOST_CHARACTERS:,} characters, not {len(query.text):,}."
+        )
     text = scrub_text(query.text).strip()
     if not text:
         raise InputError("The query is empty.")

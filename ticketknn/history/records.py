@@ -67,7 +67,15 @@ def with_fix(ticket: Ticket, fix: Fix) -> Ticket:
 
 def searched(ticket: Ticket) -> tuple[object, ...]:
     """All that the index is made from."""
-    return ticket.title, ticket.body, ticket.comments, ticket.service, ticket.status, ticket.created, ticket.kind
+    return (
+        ticket.title,
+        ticket.body,
+        ticket.comments,
+        ticket.service,
+        ticket.status,
+        ticket.created,
+        ticket.kind,
+    )
 
 
 def _all_fixes(ticket: Ticket) -> tuple[Fix, ...]:

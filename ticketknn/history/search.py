@@ -3,9 +3,6 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-import numpy as np
-
-from ticketknn.errors import InputError
 from ticketknn.features import featurizer, identity
 from ticketknn.features.embedding import Embedder
 from ticketknn.features.featurizer import Subject
@@ -18,7 +15,6 @@ from ticketknn.knn import Distances, vote
 from ticketknn.knn.blocks import Indices, Mask
 from ticketknn.results import Match, Options, Owner, Query, Result, Verdict
 from ticketknn.store.tables import Tables
-from ticketknn.text import clean, read_line, redact, service_name
 from ticketknn.ticket import Sighting, Ticket, microseconds
 
 VOTERS = 5
@@ -93,7 +89,9 @@ class Searcher:
         differ = len({(t.resolution or "").casefold().strip(" .") for t in latest}) > 1
         return False, tuple(latest) if differ else ()
 
-    def _recent_first(self, candidates: list[Candidate], verdicts: dict[int, Verdict]) -> list[Candidate]:
+    def _recent_first(
+        self, candidates: list[Candidate], verdicts: dict[int, Verdict]
+    ) -> list[Candidate]:
         created = {c.row: int(self.space.column("created")[c.row]) for c in candidates}
         newest = max(created.values(), default=0)
 
@@ -120,7 +118,9 @@ class Searcher:
         groups = incidents(self._tables, tickets.values())
         matches = {}
         for c in candidates:
-            family = _newest_first(tickets[row] for row in members[c.row].tolist() if row in tickets)
+            family = _newest_first(
+                tickets[row] for row in members[c.row].tolist() if row in tickets
+            )
             if not family:  # removed since the index was loaded
                 continue
             ticket = next((t for t in family if t.resolution), family[0])
@@ -131,7 +131,9 @@ class Searcher:
                 verdicts[c.row],
                 c.similarity,
                 c.distance,
-                blocks={name: part / (sum(weighed.values()) or 1) for name, part in weighed.items()},
+                blocks={
+                    name: part / (sum(weighed.values()) or 1) for name, part in weighed.items()
+                },
                 differences=_differences(subject, ticket, c.parts),
                 repeats=tuple(t.id for t in family if t is not ticket),
                 occurrences=tuple(_newest_first(t for t in linked if _is_before(t, options))),
@@ -160,7 +162,9 @@ def owner(matches: Sequence[Match]) -> Owner | None:
     """The neighbours' vote, if most of them agree, and are more than one distant match."""
     voters = [m for m in matches if m.verdict != "weak" and m.ticket.kind == "ticket"]
     teams = [(m.ticket.team, m.distance) for m in voters if m.ticket.team]
-    if not teams or (len(teams) == 1 and not any(m.ticket.team and m.verdict != "related" for m in voters)):
+    if not teams or (
+        len(teams) == 1 and not any(m.ticket.team and m.verdict != "related" for m in voters)
+    ):
         return None
     result = vote([team for team, _ in teams], [distance for _, distance in teams], "distance")
     agreed = result.share > 0.5 and 2 * result.count > result.voters

@@ -19,7 +19,6 @@ from ticketknn.text import service_name
 from ticketknn.ticket import UNDATED, Status, microseconds
 
 
-
 @dataclass(frozen=True, slots=True)
 class Question:
     """A query that has been featurized."""
@@ -115,7 +114,9 @@ class TicketSpace:
 
     def measure(self, question: Question, holders: Indices) -> Distances:
         weights = dict(self.weights[question.shape])
-        weights |= {name: share * weights.get("service", 0) for name, share in STATUS_SHARES.items()}
+        weights |= {
+            name: share * weights.get("service", 0) for name, share in STATUS_SHARES.items()
+        }
         weights["meaning"] = weights.get("meaning", 0) * question.readable
         space = Space(self._blocks, self._standardizer, weights, self.most_exact_rows)
         # A ticket that holds a query's one line says all that the query says, however long it is.
@@ -130,11 +131,15 @@ class TicketSpace:
         found: dict[int, Candidate] = {}
         near = distances.nearest(4 * k, allowed, created)
         if len(holders) and not generic:
-            self._collect(found, distances, distances.among(holders, len(holders), created), holders)
+            self._collect(
+                found, distances, distances.among(holders, len(holders), created), holders
+            )
         self._collect(found, distances, near, holders)
         while len(found) < k and len(near.rows) == 4 * k:  # repeats crowded the others out
             unseen = ~np.isin(families, list(found))
-            near = distances.nearest(4 * k, unseen if allowed is None else unseen & allowed, created)
+            near = distances.nearest(
+                4 * k, unseen if allowed is None else unseen & allowed, created
+            )
             self._collect(found, distances, near, holders)
         return list(found.values())[:k]
 
@@ -145,11 +150,15 @@ class TicketSpace:
         parts = {name: part.tolist() for name, part in near.parts.items()}
         families = self.column("family")[near.rows].tolist()
         holding = set(holders.tolist())
-        for i, (row, distance) in enumerate(zip(near.rows.tolist(), near.distances.tolist(), strict=True)):
+        for i, (row, distance) in enumerate(
+            zip(near.rows.tolist(), near.distances.tolist(), strict=True)
+        ):
             if families[i] not in found:
                 similarity = max(0.0, 1 - distance**2 / farthest)
                 own = {name: part[i] for name, part in parts.items()}
-                found[families[i]] = Candidate(row, families[i], row in holding, distance, similarity, own)
+                found[families[i]] = Candidate(
+                    row, families[i], row in holding, distance, similarity, own
+                )
 
     def _line_holders(self, key: str) -> Indices:
         return self.holders(term(Field.LINE, key))

@@ -1,6 +1,6 @@
 """Storing tickets with their vectors, and moving a history to another model."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 from ticketknn.errors import StoreError
 from ticketknn.features.embedding import Embedder, Passage
@@ -121,7 +121,9 @@ class Saver:
                 writer.put_vectors(vectorizer.vectors(inserted), recipe)
             self._store.sync()
             readings = vectorizer.readings
-            self._indexer.update(recipe, {n: readings[t.key] for n, t in inserted.items() if t.key in readings})
+            self._indexer.update(
+                recipe, {n: readings[t.key] for n, t in inserted.items() if t.key in readings}
+            )
         tally.added += len(replaced) - len(retired)
         tally.updated += len(amended) + len(retired)
         tally.embedded += vectorizer.embedded
@@ -140,7 +142,9 @@ class Saver:
         writer.set(model=embedder.model.name, recipe=embedder.recipe, width=str(width))
 
 
-def _changes(batch: list[Ticket], stored: Mapping[Key, Stored]) -> tuple[list[Stored], list[Ticket]]:
+def _changes(
+    batch: list[Ticket], stored: Mapping[Key, Stored]
+) -> tuple[list[Stored], list[Ticket]]:
     """The tickets that keep their place in the index, and those that need a new one."""
     latest = {key: ticket for key, (_, ticket) in stored.items()}
     for ticket in batch:

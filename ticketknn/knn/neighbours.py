@@ -66,7 +66,9 @@ class Distances:
                 self._parts[name][equal[name]] = 0
         self._squared = self._total(self._parts)
 
-    def nearest(self, k: int, allowed: Mask | None = None, ties: Indices | None = None) -> Neighbours:
+    def nearest(
+        self, k: int, allowed: Mask | None = None, ties: Indices | None = None
+    ) -> Neighbours:
         """The `k` nearest of the `allowed` rows. Of equal ones, the larger of `ties` is first."""
         squared = self._squared if allowed is None else np.where(allowed, self._squared, np.inf)
         rows = smallest(squared, max(k, SHORTLIST) if self._estimated else k, ties)

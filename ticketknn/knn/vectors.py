@@ -107,6 +107,6 @@ class Vectors:
 
 def _scan(query: Indices, rows: Indices, metric: str) -> NDArray[np.float32]:
     dtype = "bin8" if metric == "hamming" else "int8"
-    found = np.empty((1, len(rows)), np.float32)
-    simsimd.cdist(query[None], rows, metric=metric, dtype=dtype, out=found)  # type: ignore[call-overload]
-    return found.ravel()
+    # Never with `out=`: each such call drops a reference to None, until the interpreter aborts.
+    found = simsimd.cdist(query[None], rows, metric=metric, dtype=dtype, out_dtype="float32")  # type: ignore[call-overload]
+    return np.asarray(found).ravel()

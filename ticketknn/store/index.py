@@ -85,7 +85,9 @@ class Index:
             segments = [Segment.load(folder, SegmentFile(*file)) for file in files]
         except (OSError, ValueError):
             return None
-        return cls(recipe, Head(*head), segments, variances, Whitening(**arrays) if arrays else None)
+        return cls(
+            recipe, Head(*head), segments, variances, Whitening(**arrays) if arrays else None
+        )
 
 
 def _sweep(folder: Path, keep: set[str]) -> None:

@@ -50,7 +50,9 @@ class Segment:
     @classmethod
     def build(cls, entries: Sequence[Entry], width: int) -> Self:
         columns = {
-            name: np.array([e.columns[name] for e in entries], "i8" if name in WIDE_COLUMNS else "i4")
+            name: np.array(
+                [e.columns[name] for e in entries], "i8" if name in WIDE_COLUMNS else "i4"
+            )
             for name in entries[0].columns
         }
         data = b"".join(entry.vector or bytes(width) for entry in entries)

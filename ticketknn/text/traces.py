@@ -96,9 +96,7 @@ class TraceReader:
             self._linked = True
         elif cause := CAUSE.match(message):
             self._add_cause(read_line(message[cause.end() :]).message)
-        elif message.startswith(ASIDES):
-            self._collecting = False
-        elif message.startswith("goroutine ") and self._frames and not self._has_new_head():
+        elif message.startswith(ASIDES) or (message.startswith("goroutine ") and self._frames and not self._has_new_head()):
             self._collecting = False
         elif not FILLER.match(message) and TRACEBACK not in message:
             self._recent.append(line)
