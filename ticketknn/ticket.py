@@ -83,7 +83,7 @@ class Ticket:
     @classmethod
     def from_record(cls, record: dict[str, Any]) -> Self:
         """The inverse of `to_record`. It trusts its input: users' files go through importers."""
-        typed = {
+        typed: dict[str, Any] = {
             "created": _read(record["created"]),
             "comments": tuple(record["comments"]),
             "fixes": tuple(Fix(f["text"], _read(f["recorded"])) for f in record["fixes"]),

@@ -32,7 +32,7 @@ def counts(result):
 @pytest.fixture
 def pipe():
     reading, writing = os.pipe()
-    with open(reading, "rb") as stream, open(writing, "w", buffering=1) as writer:
+    with os.fdopen(reading, "rb") as stream, os.fdopen(writing, "w", buffering=1) as writer:
         yield stream, writer
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from ticketknn.text import find_codes, find_status, reads_like_failure
+from ticketknn.text import find_status, reads_like_failure
 
 
 @pytest.mark.parametrize(
@@ -22,20 +22,6 @@ from ticketknn.text import find_codes, find_status, reads_like_failure
 )
 def test_find_status(message, status):
     assert find_status(message) == status
-
-
-@pytest.mark.parametrize(
-    ("message", "codes"),
-    [
-        ("OSError: [Errno 28] No space left after 3 tries", ("28", "OSError")),
-        ("status 503, then status 503, exit code 1", ("503", "1")),
-        ("ERROR ORA-00942 for order AB-20417", ("ORA-00942",)),
-        ("java.io.IOException: ECONNREFUSED, SIGKILL", ("IOException", "ECONNREFUSED", "SIGKILL")),
-        ("Error after 503 ms", ()),
-    ],
-)
-def test_find_codes(message, codes):
-    assert find_codes(message) == codes
 
 
 @pytest.mark.parametrize(

@@ -177,6 +177,7 @@ def _in_full(ticket: "Ticket", duplicates: list["Ticket"]) -> Iterator[str]:
         "seen": phrases.counted(events, "time") if events else None,
     }
     yield from (f"{name:<13}{value}" for name, value in fields.items() if value is not None)
+    fixes: list[tuple[str, str | None]]
     fixes = [(f"Fix, {f.recorded:%Y-%m-%d}" if f.recorded else "Fix", f.text) for f in ticket.fixes]
     inherited = [(f"Fix, from {t.id}", t.resolution) for t in duplicates if t.resolution]
     sections = [

@@ -165,7 +165,8 @@ def _totals(run: "Import", tally: "Tally", *, logs: bool, dry_run: bool) -> Iter
     if dry_run:
         yield f"Would import {read}. Nothing was stored."
     else:
-        yield f"Imported {read}: {tally.added:,} new, {tally.updated:,} updated, {tally.unchanged:,} unchanged."
+        changes = f"{tally.added:,} new, {tally.updated:,} updated, {tally.unchanged:,} unchanged"
+        yield f"Imported {read}: {changes}."
     if tally.read and not logs:
         yield ", ".join(f"{count:,} with {what}" for what, count in run.having.items()) + "."
     if tally.unreadable > MUCH_UNREADABLE * tally.read:

@@ -54,7 +54,8 @@ def _match(match: Match) -> str:
     kind, remedy = phrases.remedy(match)
     facts = phrases.facts(match)
     about = _text(phrases.headline(ticket) + (f" ({facts})" if facts else ""))
-    return f"- **{phrases.label(match)}** {name} {about}. {f'**{kind}:** ' if kind else ''}{_text(remedy)}"
+    lead = f"**{kind}:** " if kind else ""
+    return f"- **{phrases.label(match)}** {name} {about}. {lead}{_text(remedy)}"
 
 
 def _text(text: str) -> str:

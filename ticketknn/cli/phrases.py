@@ -86,7 +86,8 @@ def fixes_differ(result: Result) -> str:
 
 
 def likely_owner(owner: Owner) -> str:
-    return f"Likely owner: {one_line(owner.team)} ({owner.count} of {counted(owner.voters, 'neighbour')})"
+    voters = counted(owner.voters, "neighbour")
+    return f"Likely owner: {one_line(owner.team)} ({owner.count} of {voters})"
 
 
 def sightings(result: Result) -> str | None:

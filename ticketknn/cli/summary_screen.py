@@ -36,7 +36,8 @@ def totals_lines(findings: list[Finding], totals: Totals) -> Iterator[str]:
     seen = sum(finding.result.seen_before for finding in findings)
     kept = "errors and warnings" if totals.events != 1 else "error or warning"
     is_mild = any(finding.level in ("trace", "debug", "info") for finding in findings)
-    line = f"{phrases.counted(totals.lines, 'line')}, {totals.events:,} {'events' if is_mild else kept}"
+    events = phrases.counted(totals.events, "event") if is_mild else f"{totals.events:,} {kept}"
+    line = f"{phrases.counted(totals.lines, 'line')}, {events}"
     yield line + (
         f", {len(findings):,} distinct: {seen:,} seen before, {len(findings) - seen:,} not"
         if findings

@@ -32,7 +32,7 @@ from ticketknn.text import service_name
 from ticketknn.ticket import Status
 
 VERSION = 1
-"""Raise it with any change to masks, words or blocks: stored vectors and indexes are then redone."""
+"""Raise it with any change to masks, words or blocks. Vectors and indexes are then redone."""
 
 ONE_HOT_BLOCKS = ("service", "status", "status class")
 TEXT_BLOCKS = ("meaning", "words", "title", "headline", "phrases")

@@ -123,8 +123,8 @@ class History:
         self, title: str, *, id: str | None = None, fix: str | None = None, **fields: Any
     ) -> Ticket:
         """Record a new incident. `fields` are those of `Ticket`."""
-        now = datetime.now(UTC)
-        fields = {"created": now, "state": "open"} | fields
+        fields.setdefault("created", datetime.now(UTC))
+        fields.setdefault("state", "open")
         ticket = Ticket(id or f"TK-{os.urandom(4).hex().upper()}", title, **fields)
         if not scrub_text(ticket.title + ticket.text).strip():
             raise InputError("A ticket needs a title or some text.")

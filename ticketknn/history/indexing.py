@@ -109,7 +109,7 @@ class Indexer:
         """Learn the whitening and each block's scale from the stored rows."""
         width = index.segments[0].vectors.values.shape[1]
         stored = Vectors([s.vectors for s in index.segments], Whitening.fit(np.empty((0, width))))
-        rows = np.flatnonzero(index.column("family"))  # remembered logs have none
+        rows: Indices = np.flatnonzero(index.column("family"))  # remembered logs have none
         values, scales, _ = stored.take(_evenly(rows, WHITENING_SAMPLE))
         index.whitening = Whitening.fit(values * scales[:, None])
 

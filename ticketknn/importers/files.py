@@ -12,6 +12,7 @@ from typing import BinaryIO, cast
 
 from ticketknn.errors import InputError
 from ticketknn.importers.export import NoTicketsError
+from ticketknn.text.encodings import guess_encoding
 
 STDIN = Path("-")
 MB = 1 << 20
@@ -22,13 +23,6 @@ MAX_EXPANSION = 100
 """Real exports compress about tenfold."""
 ALWAYS_EXPANDED = 16 * MB
 GZIP_MAGIC = b"\x1f\x8b"
-ENCODINGS = (
-    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
-    *("gb18030", "big5hkscs", "cp932", "cp949", "cp1250", "cp1251", "cp1252", "mac-roman"),
-)
-"""What trackers and spreadsheets write. Among all encodings, a short file is often misjudged."""
-HIDE_ESCAPES = bytes.maketrans(b"\a\b\x1b", b"   ")
-"""Pasted terminal output is full of these, and they would make it look like binary data."""
 
 
 def find_files(paths: Iterable[Path]) -> list[Path]:
@@ -86,10 +80,7 @@ class File:
     @property
     def encoding(self) -> str:
         if self._encoding is None:
-            import chardet
-
-            sample = (self._sample or self.head).translate(HIDE_ESCAPES)
-            self._encoding = chardet.detect(sample, include_encodings=ENCODINGS)["encoding"]
+            self._encoding = guess_encoding(self._sample or self.head)
         if self._encoding is None:
             raise NoTicketsError("it is binary data, not text")
         return self._encoding

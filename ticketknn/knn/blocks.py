@@ -26,7 +26,7 @@ class Numbers:
     values: Floats
 
     def squared_distances(self, value: float) -> Floats:
-        return np.square(self.values - float(value))
+        return (self.values - float(value)) ** 2
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, Self
+from typing import Literal, NamedTuple, Self
 
 import numpy as np
 import simsimd
@@ -91,7 +91,7 @@ class Vectors:
         signs = np.packbits(probe > 0)
         differing = np.concatenate([_scan(signs, part.signs, "hamming") for part in self.parts])
         differing *= np.float32(np.pi / len(probe))
-        cosines = np.cos(differing, out=differing)
+        cosines: Floats = np.cos(differing, out=differing)
         cosines *= np.float32(-slope * np.linalg.norm(probe))
         cosines += 1 + offset
         return cosines
@@ -105,8 +105,8 @@ class Vectors:
         return probe, slope, slope * float(probe @ mean)
 
 
-def _scan(query: Indices, rows: Indices, metric: str) -> NDArray[np.float32]:
-    dtype = "bin8" if metric == "hamming" else "int8"
+def _scan(query: Indices, rows: Indices, metric: Literal["dot", "hamming"]) -> NDArray[np.float32]:
+    dtype: Literal["bin8", "int8"] = "bin8" if metric == "hamming" else "int8"
     # Never with `out=`: each such call drops a reference to None, until the interpreter aborts.
-    found = simsimd.cdist(query[None], rows, metric=metric, dtype=dtype, out_dtype="float32")  # type: ignore[call-overload]
+    found = simsimd.cdist(query[None], rows, metric=metric, dtype=dtype, out_dtype="float32")
     return np.asarray(found).ravel()

@@ -77,7 +77,8 @@ class Draft:
             return bool(self._trace) or not head.indented
         if line.level or EXCEPTION.match(message):
             # Java's loggers print exceptions under any level. Elsewhere, one under INFO is a crash.
-            is_logged = self._is_loud() or "." in message.partition(":")[0]
+            is_java = "." in message.partition(":")[0] and not self._succeeded()
+            is_logged = self._is_loud() or is_java
             return head.headed and is_logged and not self._trace and line.level in (None, "error")
         if self._trace and not self._trace.in_frames:
             return True
@@ -133,8 +134,10 @@ class Draft:
         return trace
 
     def _reads_like_failure(self) -> bool:
-        succeeded = self.head.status and not status_level(self.head.status)  # GET /errors 200
-        return not succeeded and reads_like_failure(self.head.message[:LONGEST_MESSAGE])
+        return not self._succeeded() and reads_like_failure(self.head.message[:LONGEST_MESSAGE])
+
+    def _succeeded(self) -> bool:
+        return bool(self.head.status) and not status_level(self.head.status)  # GET /errors 200
 
     def _is_loud(self) -> bool:
         return severity(self.head.level) >= severity("warn")

@@ -18,8 +18,8 @@ MOST_SHAPES = 200
 LONGEST_START = 600
 
 MARK = Regex(
-    r"(?<![A-Za-z0-9])(?:[A-Za-z]{3,13}|(?:(?<=[\":=<])|(?<=\": ))\d\d?|(?<=\" )[123]\d\d|[ID](?=\d{4}))"
-    r"(?![A-Za-z]|(?<=\d)\d)|信息|调试",
+    r"(?<![A-Za-z0-9])(?:[A-Za-z]{3,13}|(?:(?<=[\":=<])|(?<=\": ))\d\d?"
+    r"|(?<=\" )[123]\d\d|[ID](?=\d{4}))(?![A-Za-z]|(?<=\d)\d)|信息|调试",
     example="INFO",
 )
 """What might be a line's level, or an access log's status."""

@@ -32,7 +32,7 @@ class LogFormat:
             raise InputError(f"{unknown[0]!r} is no field of a log. Use {', '.join(FIELDS)}.")
         if self._regex and not set() < self._regex.groupindex.keys() <= set(GROUPS):
             raise InputError(
-                f"The pattern needs named groups, such as (?P<message>.*), from: {', '.join(GROUPS)}."
+                f"The pattern needs named groups, as in (?P<message>.*): {', '.join(GROUPS)}."
             )
 
     @cached_property

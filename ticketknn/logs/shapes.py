@@ -34,7 +34,7 @@ class Shapes(Generic[T]):
         return _branches(self._tree, None, 0)
 
     def compile(self) -> tuple[re.Pattern[str], list[tuple[T, int]]]:
-        """An expression, and for each `lastindex` that it gives, the value and the stamp's group."""
+        """An expression, and for each `lastindex` of it, the value and the stamp's group."""
         groups: list[Any] = [None]
         return re.compile(_branches(self._tree, groups, 0), re.ASCII), groups
 

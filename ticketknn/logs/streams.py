@@ -14,6 +14,7 @@ from typing import BinaryIO
 
 from ticketknn.errors import InputError
 from ticketknn.text import clean
+from ticketknn.text.encodings import guess_encoding
 
 BLOCK_BYTES = 1 << 18
 LONGEST_LINE = 1 << 24
@@ -24,9 +25,6 @@ HIGHEST_COMPRESSION = 600
 """A log of one line repeated shrinks about 350 times, and gzip's limit is 1,030."""
 
 _GZIP = b"\x1f\x8b"
-_ENCODINGS = ["gb18030", "big5", "shift_jis", "cp1252"]
-_WIDE_ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be", "utf_32"]
-_MOST_CHAOS = 0.9  # logs look far less like prose than charset-normalizer expects
 _CONTROLS = bytes(set(range(1, 32)) - set(b"\a\b\t\n\f\r\x1b"))
 _PLAIN = bytes(range(32, 127)) + b"\t\n"
 
@@ -95,7 +93,7 @@ def _decode_again(text: str) -> str:
     }
     broken = {n: data for n, data in foreign.items() if data.decode(errors="ignore") != lines[n]}
     redone = foreign if len(broken) > len(foreign) / 2 else broken
-    encoding = _guess(b"\n".join(redone.values()), _ENCODINGS) or "utf-8"
+    encoding = guess_encoding(b"\n".join(redone.values())) or "utf-8"
     for number, data in redone.items():
         lines[number] = data.decode(encoding, "replace")
     return "\n".join(lines)
@@ -106,14 +104,7 @@ def _wide_encoding(start: bytes) -> str | None:
     sample = start[: min(len(start) // 4 * 4, 4096)]
     is_marked = sample.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     is_wide = is_marked or len(sample) / 4 < sample.strip(b"\0").count(0) < len(sample) * 0.8
-    return _guess(sample, _WIDE_ENCODINGS) if is_wide else None
-
-
-def _guess(data: bytes, encodings: list[str]) -> str | None:
-    from charset_normalizer import from_bytes
-
-    best = from_bytes(data, cp_isolation=encodings, threshold=_MOST_CHAOS).best()
-    return best.encoding if best else None
+    return guess_encoding(sample) if is_wide else None
 
 
 def _read_bytes(stream: BinaryIO) -> Iterator[bytes]:

@@ -20,7 +20,7 @@ TICK = 0.4
 TRACEBACK_TICKS = 5
 """While following, an event ends after one tick without a line, and half a traceback after five."""
 FIRST_LEARNT = 4
-"""An error's shape is learnt from the 4th line that had to be read in full, the 16th, the 64th..."""
+"""An error's shape is learnt from the 4th line that was read in full, the 16th, the 64th..."""
 
 News = Literal["new", "surge"]
 

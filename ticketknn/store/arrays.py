@@ -28,8 +28,9 @@ def write_arrays(path: Path, arrays: Mapping[str, NDArray[Any]], notes: object =
     checksum = xxh3_64()
     draft = path.with_suffix(".draft")
     with open(draft, "wb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
-        for piece in (header, *(array.ravel().view(np.uint8).data for array in arrays.values())):
-            for chunk in (piece, bytes(-len(piece) % ALIGNMENT)):
+        for piece in (np.frombuffer(header, np.uint8), *arrays.values()):
+            padding = np.zeros(-piece.nbytes % ALIGNMENT, np.uint8)
+            for chunk in (piece.ravel().data, padding.data):
                 file.write(chunk)
                 checksum.update(chunk)
         file.write(checksum.digest())

@@ -1,6 +1,7 @@
 """A history on PostgreSQL. Each machine reads its own SQLite copy, and writes to the server."""
 
 import time
+from collections.abc import Sequence
 from concurrent.futures import Future
 from contextlib import suppress
 from datetime import UTC, datetime
@@ -29,6 +30,7 @@ class SharedStore(LocalStore):
         self.name = name
         self._url = url
         self._server: Postgres | None = None
+        self._has_tables = False
         self._retry_at = 0.0
 
     def primary(self) -> Tables:
@@ -57,8 +59,7 @@ class SharedStore(LocalStore):
 
     def _connect(self) -> Postgres:
         if not self._server or self._server.closed:
-            server = Postgres(self._url)
-            self._server, self._has_tables = server, False
+            self._server, self._has_tables = Postgres(self._url), False
         return self._server
 
     def _head(self) -> Head:
@@ -105,7 +106,7 @@ def _copy_changes(server: Tables, copy: Tables) -> None:
     """Writers take turns on the server, so no commit can appear below a revision once seen."""
     source, target = server.database, copy.database
 
-    def insert(table: str, rows: list[tuple[object, ...]]) -> None:
+    def insert(table: str, rows: Sequence[Sequence[object]]) -> None:
         if rows:
             target.run_many(f"REPLACE INTO {table} VALUES ({', '.join('?' * len(rows[0]))})", rows)
 

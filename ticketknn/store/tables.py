@@ -123,9 +123,12 @@ class Writer:
 
     def insert(self, tickets: Iterable[Ticket]) -> list[int]:
         """Store new tickets, and return their numbers."""
-        rows = [(number := self._next(), number, *_columns(ticket)) for ticket in tickets]
-        self._database.run_many("INSERT INTO tk_tickets VALUES (?, ?, ?, ?, ?, ?, ?, ?)", rows)
-        return [row[0] for row in rows]
+        rows = {self._next(): _columns(ticket) for ticket in tickets}
+        self._database.run_many(
+            "INSERT INTO tk_tickets VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+            [(number, number, *columns) for number, columns in rows.items()],
+        )
+        return list(rows)
 
     def amend(self, tickets: Iterable[Stored]) -> None:
         """Change what is not searched, such as a fix or a link."""

@@ -1,6 +1,6 @@
 """Pure functions on text, the same for tickets and for queries."""
 
-from ticketknn.text.codes import find_codes, find_status
+from ticketknn.text.codes import find_status
 from ticketknn.text.controls import clean
 from ticketknn.text.failures import reads_like_failure
 from ticketknn.text.frames import is_frame
@@ -18,7 +18,6 @@ __all__ = [
     "Line",
     "Trace",
     "clean",
-    "find_codes",
     "find_status",
     "find_traces",
     "is_frame",

@@ -1,7 +1,5 @@
 """The numbers and names that tell one error from another."""
 
-from collections.abc import Iterator
-
 from ticketknn.text.regex import Regex
 
 METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS", "CONNECT")
@@ -32,15 +30,9 @@ UNIT = Regex(
     example=" ms",
 )
 THREE_DIGITS = Regex(r"[1-5](?<![\w./-].)\d\d(?![\w/]|[.,:-]\d)", example="503")
-INTEGER = Regex(r"(?<![\w.])(?:0x[0-9a-fA-F]{1,8}|-?\d{1,10})(?!\w|\.\d)", example="137")
 CODE_BY_PLACE = Regex(
     r"(?<=\()\d{1,5}(?:: |\)[:A-Z])|(?<=\] \[)\d{4}\] |^\d{3,5}(?: \(|: )",
     example="1045 (28000): Access denied",
-)
-NAMED_CODE = Regex(
-    r"(?<![\w$])(?:(?:[A-Z][\w$]{0,80})?[a-zA-Z](?:Exception|Error)|E[A-Z]{3,14}|SIG[A-Z]{3,6}"
-    r"|ERR_\w{1,60}|OOMKilled|0x[8cC][0-9a-fA-F]{7}|(?P<vendor>[A-Z]{1,8}[-_]?\d{3,6}))\b",
-    example="ORA-00942",
 )
 _ID_PREFIXES = (
     *("ID", "ORD", "ORDER", "INV", "REQ", "TX", "TXN", "SKU", "USR", "USER", "CUST", "ACC"),
@@ -90,28 +82,3 @@ def find_status(message: str) -> int | None:
         if is_status(message, *number.span()):
             return int(number[0])
     return None
-
-
-def find_codes(message: str) -> tuple[str, ...]:
-    """Numeric codes, then exception names and named codes, each once."""
-    return tuple(dict.fromkeys(_codes(message)))
-
-
-def _codes(message: str) -> Iterator[str]:
-    for number in INTEGER.finditer(message):
-        if is_code(message, *number.span()):
-            yield number[0]
-    for name in NAMED_CODE.finditer(message):
-        if name["vendor"]:
-            if is_vendor_code(message, *name.span()):
-                yield name[0]
-        elif not (name[0].isalpha() and name[0].isupper()) or _is_system_name(name[0]):
-            yield name[0]
-
-
-def _is_system_name(word: str) -> bool:
-    """Tell ENOENT and SIGKILL from ERROR and SIGNED."""
-    import errno
-    import signal
-
-    return hasattr(errno, word) or hasattr(signal, word) or word == "ENOTFOUND"

@@ -26,7 +26,8 @@ FORMATS = {
     "docker compose": Format(
         " |",
         Regex(
-            r"(?P<source>(?!(?:error|warn|warning|info|debug|fatal) )(?P<service>[a-z][\w.-]{0,99}+)"
+            r"(?P<source>(?!(?:error|warn|warning|info|debug|fatal) )"
+            r"(?P<service>[a-z][\w.-]{0,99}+)"
             r"(?:(?:(?<=[-_]\d)|(?<=[-_]\d\d)) | {2,60}+| (?=\| [\d{\[]))\|)(?: |$)",
             example="web-1  | started",
         ),
@@ -133,7 +134,8 @@ FORMATS = {
     "logcat with threads": Format(
         ".",
         Regex(
-            r"(?P<time>\d\d-\d\d [\d:.]{12})(?: {1,6}\d{1,7}){2} (?P<level>[VDIWEFA]) [^:]{1,64}: ?",
+            r"(?P<time>\d\d-\d\d [\d:.]{12})(?: {1,6}\d{1,7}){2} "
+            r"(?P<level>[VDIWEFA]) [^:]{1,64}: ?",
             example="01-02 03:04:05.678  123  456 E Camera: no device",
         ),
     ),
@@ -147,8 +149,8 @@ FORMATS = {
     "compiler": Format(
         ":",
         Regex(
-            r"\S{1,400}?(?::\d{1,7}(?::\d{1,5})?:(?: \d{1,7}:\d{1,5})?|\(\d{1,7}(?:,\d{1,5})?\) ?:) "
-            r"(?=(?:fatal error|error|warning|note)[:\[ ])",
+            r"\S{1,400}?(?::\d{1,7}(?::\d{1,5})?:(?: \d{1,7}:\d{1,5})?"
+            r"|\(\d{1,7}(?:,\d{1,5})?\) ?:) (?=(?:fatal error|error|warning|note)[:\[ ])",
             example="main.c:7:4: error: expected a type",
         ),
     ),
@@ -158,6 +160,14 @@ FORMATS = {
             r'(?P<crash>Exception in thread "[^"]{0,200}"|Unhandled [Ee]xception[.:]'
             r"|Uncaught(?: \(in promise\))?) (?=[\w.$]{0,200}(?:Error|Exception)\b)",
             example='Exception in thread "main" java.lang.IllegalStateException',
+        ),
+    ),
+    "service or status as a leading field": Format(
+        "=",
+        Regex(
+            r"(?:(?:service|svc|app)=(?P<service>[A-Za-z][\w.-]{0,62}+)"
+            r"|(?:http_)?status(?:_code)?=(?P<status>[1-5]\d\d))[,:]? (?![\w.]{1,40}=\S*+$)",
+            example="status=500 pool exhausted",
         ),
     ),
     "service and status": Format(

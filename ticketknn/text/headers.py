@@ -19,10 +19,6 @@ TIME = Regex(
     example="2027-01-02 03:04:05,678",
 )
 TIME_WITH_MONTH = Regex(rf"\[?(?P<time>{NAMED_TIME})\]?", example="[Sat Jan 02 03:04:05 2027]")
-TIME_AFTER_COLUMNS = Regex(
-    r"(?:-|\d{1,12}|[A-Z]{3,12}(?= 1\d{9} \d{4}\.)) (?:\S{1,64}+ ){0,4}?(?P<time>1\d{9})(?: -?\d{1,2}| \d{4}\.\d\d\.\d\d \S{1,64})(?= )",
-    example="17 node-4 disk status 1798859045 1 not responding",
-)
 SYSLOG_TAG = Regex(
     r" {1,2}(?:(?P<host>[\w./@-]{1,255}+) )?"
     r"(?P<source>(?P<service>[\w./-]{1,99}+(?:(?: [A-Z]\w{1,20}){1,2}(?=\[\d))?)"
@@ -32,7 +28,8 @@ SYSLOG_TAG = Regex(
 )
 DATE = Regex(r"\[?(?P<time>\d{4}-\d\d-\d\d)\]? ", example="2027-01-02 ")
 NAMES_BEFORE_TIME = Regex(
-    r"(?:[^\s\"{]{1,100}+ {1,20}){0,2}?(?P<name>[^\s\"{]{1,100}+) {1,20}(?=\[?\d{1,4}[-/.]\d\d?[-/.]\d)",
+    r"(?:[^\s\"{]{1,100}+ {1,20}){0,2}?(?P<name>[^\s\"{]{1,100}+) {1,20}"
+    r"(?=\[?\d{1,4}[-/.]\d\d?[-/.]\d)",
     example="cart 2027-01-02",
 )
 FIELD = Regex(
@@ -49,7 +46,8 @@ LABEL = Regex(
 CONTEXT = Regex(
     r"(?:[\s|]{0,80}+(?:[:：,-]{1,3}+(?![\w>.]))?){1,3}+(?:"
     rf"(?!\[(?:Errno|WinError) |\[[A-Z]{{1,8}}[-_]?\d{{3,6}}\])(?P<bracketed>{_BRACKETS})(?![\w.,])"
-    r"|\d{1,7} ---|\d{1,7}#\d{1,20}:(?: \*\d{1,20})?|\(\w{1,30}\)(?= \[)|\d{1,12}(?=\|)"  # Spring, nginx, a thread
+    r"|\d{1,7} ---|\d{1,7}#\d{1,20}:(?: \*\d{1,20})?"  # Spring, nginx
+    r"|\(\w{1,30}\)(?= \[)|\d{1,12}(?=\|)"  # a thread
     rf"|[\w./@-]{{1,200}}\.(?:{SOURCE_SUFFIXES}):\d{{1,7}}(?=:? |\t)"
     r"|(?P<logger>[A-Za-z][\w$]{0,80}+(?:(?:\.|::)[\w$]{1,80}+){1,16}+)(?::\w{1,60}:\d{1,7})?"
     r"(?=: | {1,60}[-:\[]|\t| {2}|(?<=[a-z]) [A-Z])"
@@ -102,7 +100,7 @@ def _from_later_time(text: str) -> Line | None:
 def _time_at(text: str, position: int) -> tuple[str | None, int]:
     if not CLOCK_HINT.search(text, position, position + 100):
         return None, position
-    for regex in (TIME, TIME_WITH_MONTH, TIME_AFTER_COLUMNS):
+    for regex in (TIME, TIME_WITH_MONTH):
         if match := regex.match(text, position):
             return match["time"], match.end()
     return None, position
@@ -115,8 +113,8 @@ def _after_time(text: str, stamp: str, position: int) -> Line:
         is_path = tag["service"].startswith("/")
         service = tag["service"].rpartition("/")[2] if is_path else tag["service"]
         return line._replace(stamp=stamp, service=service)
-    if line := _from_level(text, position, stamp):
-        return line
+    if levelled := _from_level(text, position, stamp):
+        return levelled
     rest = text[position:]
     if "T" in stamp and rest[:1] in " " and not rest.startswith((" [", " |", " - ")):
         return Line(rest[1:], stamp=stamp)  # as `docker logs --timestamps` writes it

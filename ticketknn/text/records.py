@@ -29,7 +29,8 @@ KEYS = {
     "edgeresponsestatus err.statuscode err.status error.status 状态码",
     "error": "error.message err.message exception.message errormsg errmsg error err exception exc "
     "cause reason 错误 异常",
-    "error type": "error.type err.type exception.type exception.class err.name error.name error.kind",
+    "error type": "error.type err.type exception.type exception.class err.name error.name "
+    "error.kind",
     "stack": "stack stacktrace error.stacktrace error.stack err.stack exception.stacktrace "
     "exception.stack excinfo traceback throwable @x errorverbose 堆栈",
     "code": "errorcode errcode err.code errno exitcode sqlstate code 错误码",

@@ -96,7 +96,7 @@ class TraceReader:
             self._linked = True
         elif cause := CAUSE.match(message):
             self._add_cause(read_line(message[cause.end() :]).message)
-        elif message.startswith(ASIDES) or (message.startswith("goroutine ") and self._frames and not self._has_new_head()):
+        elif message.startswith(ASIDES) or self._is_other_goroutine(message):
             self._collecting = False
         elif not FILLER.match(message) and TRACEBACK not in message:
             self._recent.append(line)
@@ -118,6 +118,9 @@ class TraceReader:
         self._linked = self._collecting = False
         self._python_frames.clear()
         self._recent.clear()
+
+    def _is_other_goroutine(self, message: str) -> bool:
+        return message.startswith("goroutine ") and bool(self._frames) and not self._has_new_head()
 
     def _has_new_head(self) -> bool:
         """Whether the lines since the last frame start another trace, or only interrupt this."""
