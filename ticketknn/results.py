@@ -13,6 +13,10 @@ Progress = Callable[[int], object]
 """Is told how many more tickets are done."""
 
 
+def unwatched(count: int) -> None:
+    """The `Progress` that no one is shown."""
+
+
 @dataclass(frozen=True, slots=True)
 class Query:
     """`service` and `status` describe the error. They do not filter."""

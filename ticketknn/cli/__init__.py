@@ -23,6 +23,7 @@ COMMANDS = {
     "export": "browsing",
     "info": "browsing",
     "reindex": "importing",
+    "evaluate": "evaluate",
     "experiment": "experiment",
 }
 """Each command, and the module of this package that defines it as `<command>_command`."""

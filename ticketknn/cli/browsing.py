@@ -10,7 +10,14 @@ from typing import TYPE_CHECKING
 
 import click
 
-from ticketknn.cli.options import db_option, json_option, open_history, print_json, warn
+from ticketknn.cli.options import (
+    db_option,
+    demo_option,
+    json_option,
+    open_history,
+    print_json,
+    warn,
+)
 from ticketknn.errors import InputError
 
 if TYPE_CHECKING:
@@ -20,15 +27,16 @@ if TYPE_CHECKING:
 @click.command("show")
 @click.argument("id_", metavar="ID")
 @json_option
+@demo_option
 @db_option
-def show_command(id_: str, as_json: bool, db: str | None) -> None:
+def show_command(id_: str, as_json: bool, demo: bool, db: str | None) -> None:
     """Print a ticket in full. Where two sources share an id, write it as SOURCE#ID.
 
     \b
     Example:
       ticketknn show OPS-212
     """
-    with open_history(db) as history:
+    with open_history(db, demo=demo) as history:
         ticket = history.get(id_)
         if as_json:
             print_json(ticket.to_record())

@@ -26,6 +26,9 @@ db_option = click.option(
     "your data folder.",
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON Lines.")
+demo_option = click.option(
+    "--demo", is_flag=True, help="Use a synthetic history, and not your own."
+)
 plot_option = click.option(
     "--plot",
     type=click.Path(file_okay=False, path_type=Path),
@@ -55,10 +58,13 @@ def read_when(ctx: click.Context, param: click.Parameter, value: str | None) -> 
 
 
 @contextmanager
-def open_history(db: str | None, *, create: bool = False) -> Iterator["History"]:
+def open_history(
+    db: str | None, *, create: bool = False, demo: bool = False
+) -> Iterator["History"]:
+    from ticketknn.demo import open_demo
     from ticketknn.history import History
 
-    with History.open(db, create=create) as history:
+    with open_demo() if demo else History.open(db, create=create) as history:
         try:
             yield history
         finally:

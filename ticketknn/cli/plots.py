@@ -1,7 +1,7 @@
 """The figures of `experiment --plot` and `evaluate --plot`."""
 
-from collections.abc import Mapping
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -12,6 +12,9 @@ try:
     from matplotlib.figure import Figure
 except ImportError as error:
     raise MissingExtraError("--plot", "plot") from error
+
+if TYPE_CHECKING:
+    from ticketknn.evaluation import Report
 
 BOUNDARY_KS = (1, 15, 101)
 GRID = 100
@@ -25,16 +28,14 @@ def plot_experiment(folder: Path) -> list[Path]:
     ]
 
 
-def plot_ablation(
-    title: str, scores: Mapping[str, tuple[float, float, float]], folder: Path
-) -> Path:
-    """`scores` has each variant's figure, and the two ends of its interval."""
-    figure = Figure(figsize=(8, 1.2 + 0.35 * len(scores)), layout="constrained")
-    axes = figure.subplots()
-    value, low, high = np.array(list(scores.values())).T
-    axes.barh(list(scores), value, xerr=np.array([value - low, high - value]).clip(0))
-    axes.invert_yaxis()
-    axes.set(title=title, xlim=(0, 1), xlabel="MRR, with its 95% interval")
+def plot_ablation(report: "Report", folder: Path) -> Path:
+    figure = Figure(figsize=(6 * len(report.tasks), 5), layout="constrained")
+    panels = figure.subplots(1, len(report.tasks), squeeze=False)[0]
+    for (name, task), axes in zip(report.tasks.items(), panels, strict=True):
+        value, low, high = np.array([score.mrr for score in task.scores.values()]).T
+        axes.barh(list(task.scores), value, xerr=[value - low, high - value])
+        axes.invert_yaxis()
+        axes.set(title=name, xlim=(0, 1), xlabel="MRR, with its 95% interval")
     return _save(figure, folder / "ablation.png")
 
 

@@ -8,7 +8,7 @@ import click
 
 from ticketknn.cli import EXIT_NO_MATCH
 from ticketknn.cli.log_options import log_options
-from ticketknn.cli.options import db_option, json_option, open_history, read_when
+from ticketknn.cli.options import db_option, demo_option, json_option, open_history, read_when
 
 if TYPE_CHECKING:
     from ticketknn.logs import LogFormat
@@ -34,7 +34,7 @@ if TYPE_CHECKING:
 @log_options
 @json_option
 @click.option("--markdown", is_flag=True, help="Print a summary for the incident channel.")
-@click.option("--demo", is_flag=True, help="Search a synthetic history, and not your own.")
+@demo_option
 @db_option
 def similar_command(
     text: tuple[str, ...],
@@ -73,10 +73,9 @@ def similar_command(
         raise click.UsageError("Give either --json or --markdown.")
 
     from ticketknn.cli.triage import Triage, View
-    from ticketknn.demo import open_demo
     from ticketknn.results import Options
 
-    with open_demo() if demo else open_history(db) as history:
+    with open_history(db, demo=demo) as history:
         triage = Triage(
             history,
             Options(k, since, before, only_service, prefer_recent),

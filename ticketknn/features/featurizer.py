@@ -17,7 +17,8 @@ No timestamp reaches a block: headers are stripped, and times within a line are 
 
 import math
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
 from enum import IntEnum
 from itertools import chain
 from typing import Any, NamedTuple
@@ -27,7 +28,6 @@ from xxhash import xxh3_64_intdigest, xxh32_intdigest
 from ticketknn.features.reading import Reading, TextLine
 from ticketknn.knn import Block, Categories, Terms, Vectors
 from ticketknn.knn.blocks import Indices
-from ticketknn.knn.terms import Postings
 from ticketknn.text import service_name
 from ticketknn.ticket import Status
 
@@ -35,7 +35,9 @@ VERSION = 1
 """Raise it with any change to masks, words or blocks. Vectors and indexes are then redone."""
 
 ONE_HOT_BLOCKS = ("service", "status", "status class")
+WORD_BLOCKS = ("words", "title", "headline", "phrases", "values")
 TEXT_BLOCKS = ("meaning", "words", "title", "headline", "phrases")
+"""Those that a line's pattern settles, whatever its values."""
 
 HEADLINE_COUNT = 2.0
 """A word in the headline counts as this many at the start of the text."""
@@ -112,10 +114,10 @@ def query_row(subject: Subject, vector: Any) -> dict[str, Any]:
 
 
 def make_blocks(
-    vectors: Vectors, postings: Sequence[Postings], column: Callable[[str], Indices]
+    vectors: Vectors, words: Terms, column: Callable[[str], Indices]
 ) -> dict[str, Block]:
     """The stored rows, as the core sees them."""
-    weighted, held = Terms(postings, weighted=True), Terms(postings)
+    weighted, held = replace(words, weighted=True), words
     return {
         "meaning": vectors,
         "words": weighted,

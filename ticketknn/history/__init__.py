@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Self
 from ticketknn.errors import InputError
 from ticketknn.history.links import incidents, link_to
 from ticketknn.history.records import scrub_text, with_fix
-from ticketknn.results import Info, Match, Options, Progress, Query, Result, Tally
+from ticketknn.results import Info, Match, Options, Progress, Query, Result, Tally, unwatched
 from ticketknn.store.location import LocalStore, Outage, open_store
 from ticketknn.store.tables import Stored, Tables
 from ticketknn.text import clean
@@ -20,10 +20,6 @@ from ticketknn.ticket import Fix, Status, Ticket
 if TYPE_CHECKING:
     from ticketknn.history.engine import Engine
     from ticketknn.history.importing import Import
-
-
-def _unwatched(count: int) -> None:
-    """No one is shown the progress."""
 
 
 class History:
@@ -89,7 +85,7 @@ class History:
         tickets: Iterable[Ticket],
         *,
         model: str | None = None,
-        progress: Progress = _unwatched,
+        progress: Progress = unwatched,
     ) -> Tally:
         """Add tickets, or update those with the same source and id.
 
@@ -107,7 +103,7 @@ class History:
         return run
 
     def run_import(
-        self, run: "Import", *, model: str | None = None, progress: Progress = _unwatched
+        self, run: "Import", *, model: str | None = None, progress: Progress = unwatched
     ) -> Tally:
         from ticketknn.history.importing import remember
 
@@ -131,7 +127,7 @@ class History:
         self.store.sync()
         if self.store.local.where_in("id", [ticket.id]):
             raise InputError(f"There is a ticket {ticket.id} already. To add a fix, resolve it.")
-        self.engine.save([with_fix(ticket, _fix(fix)) if fix else ticket], None, _unwatched)
+        self.engine.save([with_fix(ticket, _fix(fix)) if fix else ticket], None, unwatched)
         return _find(self.store.local, ticket.id).ticket
 
     def resolve(self, id: str, fix: str) -> Ticket:
@@ -156,7 +152,7 @@ class History:
         with self.engine.removing() as writer:
             writer.retire({_find(primary, id_).number for id_ in ids})
 
-    def reindex(self, model: str | None = None, *, progress: Progress = _unwatched) -> None:
+    def reindex(self, model: str | None = None, *, progress: Progress = unwatched) -> None:
         """Build the index anew, with another model if one is named."""
         self.store.sync()
         self.engine.reindex(model, progress)

@@ -13,7 +13,7 @@ from ticketknn.history.queries import check_options, describe, scrub_query
 from ticketknn.history.search import Searcher
 from ticketknn.history.space import TicketSpace
 from ticketknn.history.writing import FEW, Saver
-from ticketknn.results import Options, Progress, Query, Result, Tally
+from ticketknn.results import Options, Progress, Query, Result, Tally, unwatched
 from ticketknn.store.location import LocalStore
 from ticketknn.store.tables import Writer
 from ticketknn.ticket import Ticket
@@ -70,7 +70,7 @@ class Engine:
                         f"This shared history uses the model {settings['model']}. Leave out "
                         "--model, or move everyone to another with: ticketknn reindex --model"
                     )
-                self.reindex(model, lambda _: None)
+                self.reindex(model, unwatched)
         return Saver(self._store, self._indexer, embedder).save(tickets, progress)
 
     def reindex(self, model: str | None, progress: Progress) -> None:
@@ -99,7 +99,7 @@ class Engine:
                     "This shared history was indexed by an older ticketknn. "
                     "Once everyone has upgraded, run: ticketknn reindex"
                 )
-            self.reindex(None, lambda _: None)
+            self.reindex(None, unwatched)
             settings = self._store.local.settings()
         embedder = self._load(settings.get("model", DEFAULT))
         if settings.get("recipe", embedder.recipe) != embedder.recipe:

@@ -5,15 +5,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import numpy as np
-
 from ticketknn.features import featurizer, identity
 from ticketknn.features.featurizer import Subject
 from ticketknn.features.reading import Reading
-from ticketknn.features.weights import NEUTRAL_VARIANCE, PRIOR_ROWS
-from ticketknn.knn import Standardizer, Vectors
-from ticketknn.knn.blocks import Indices
-from ticketknn.knn.vectors import Whitening
+from ticketknn.history.statistics import fit
 from ticketknn.store.index import Index
 from ticketknn.store.segment import Entry, Segment
 from ticketknn.store.tables import Stored, Tables
@@ -23,12 +18,6 @@ if TYPE_CHECKING:
     from filelock import BaseFileLock
 
 FOREVER = -1
-
-WHITENING_SAMPLE = 4096
-VARIANCE_SAMPLE = 64
-SAMPLE_CHARACTERS = 2000
-"""Statistics come from evenly spaced rows, so they cost the same in a history of any size, and
-two machines that hold the same tickets find the same."""
 
 
 class Indexer:
@@ -88,7 +77,7 @@ class Indexer:
             index.spill(folder)
             changed = True
         if changed and index.segments:
-            self._fit(index)
+            fit(index, self._tables)
         index.head = head
         return index
 
@@ -105,35 +94,6 @@ class Indexer:
         ]
         return Segment.build(entries, int(self._tables.settings()["width"]))
 
-    def _fit(self, index: Index) -> None:
-        """Learn the whitening and each block's scale from the stored rows."""
-        width = index.segments[0].vectors.values.shape[1]
-        stored = Vectors([s.vectors for s in index.segments], Whitening.fit(np.empty((0, width))))
-        rows: Indices = np.flatnonzero(index.column("family"))  # remembered logs have none
-        values, scales, _ = stored.take(_evenly(rows, WHITENING_SAMPLE))
-        index.whitening = Whitening.fit(values * scales[:, None])
-
-        rows = _evenly(rows, VARIANCE_SAMPLE)
-        numbers = index.column("number")[rows].tolist()
-        vectors = dict(zip(numbers, stored.take(rows).values, strict=True))
-        entries, queries = [], []
-        for number, ticket in sorted(self._tables.where_in("number", numbers)):
-            reading = Reading(ticket.title, ticket.text[:SAMPLE_CHARACTERS])
-            subject, vector = Subject.of(reading, ticket.service, ticket.status), vectors[number]
-            codes, terms = featurizer.one_hot_codes(subject), featurizer.stored_terms(subject)
-            entries.append(Entry(codes, terms, vector.tobytes()))
-            queries.append(featurizer.query_row(subject, vector if vector.any() else None))
-        if entries:
-            sample = Segment.build(entries, width)
-            blocks = featurizer.make_blocks(
-                Vectors([sample.vectors], index.whitening),
-                [sample.postings],
-                sample.columns.__getitem__,
-            )
-            index.variances = (
-                Standardizer(PRIOR_ROWS, NEUTRAL_VARIANCE).fit(blocks, queries).variances
-            )
-
 
 def _entry(number: int, ticket: Ticket, reading: Reading | None, vector: bytes) -> Entry:
     subject = Subject.of(
@@ -146,7 +106,3 @@ def _entry(number: int, ticket: Ticket, reading: Reading | None, vector: bytes) 
         terms = featurizer.stored_terms(subject) | identity.exact_terms(subject) | {family: 1.0}
     columns = {"number": number, "created": microseconds(ticket.created), "family": family}
     return Entry(columns | featurizer.one_hot_codes(subject), terms, vector)
-
-
-def _evenly(rows: Indices, most: int) -> Indices:
-    return rows if len(rows) <= most else rows[np.arange(most) * len(rows) // most]

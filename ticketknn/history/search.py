@@ -1,6 +1,6 @@
 """A search: filter, find neighbours, fold repeats, cut to k, and say how far to trust each."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import replace
 
 from ticketknn.features import featurizer, identity
@@ -8,17 +8,16 @@ from ticketknn.features.embedding import Embedder
 from ticketknn.features.featurizer import Subject
 from ticketknn.features.reading import Reading
 from ticketknn.history.links import incidents
+from ticketknn.history.owners import VOTERS, owner
 from ticketknn.history.queries import describe
 from ticketknn.history.space import Candidate, Question, TicketSpace
-from ticketknn.history.verdicts import CALIBRATION, MOST_INCIDENTS
-from ticketknn.knn import Distances, vote
+from ticketknn.history.verdicts import MOST_INCIDENTS, judge
+from ticketknn.knn import Distances
 from ticketknn.knn.blocks import Indices, Mask
-from ticketknn.results import Match, Options, Owner, Query, Result, Verdict
+from ticketknn.results import Match, Options, Query, Result, Verdict
 from ticketknn.store.tables import Tables
 from ticketknn.ticket import Sighting, Ticket, microseconds
 
-VOTERS = 5
-"""Chosen with `ticketknn evaluate`."""
 MOST_LINKED_HOLDERS = 50
 """Beyond this many different holders, links are not looked up: the error is generic."""
 
@@ -34,13 +33,13 @@ class Searcher:
 
     def __init__(self, tables: Tables, space: TicketSpace, embedder: Embedder) -> None:
         self.space = space
-        self._tables = tables
-        self._embedder = embedder
+        self.tables = tables
+        self.embedder = embedder
 
     def ask(self, query: Query) -> Question:
         subject = self.space.subject(query.text, query.service, query.status)
-        passage = self._embedder.passage(subject.reading)
-        vector = self._embedder.embed([passage])[0] if passage.text else None
+        passage = self.embedder.passage(subject.reading)
+        vector = self.embedder.embed([passage])[0] if passage.text else None
         return Question(subject, featurizer.query_row(subject, vector), passage.readable)
 
     def search(self, query: Query, options: Options) -> Result:
@@ -50,15 +49,15 @@ class Searcher:
             describe(query, question.subject),
             sightings=self._sightings(question.subject, options),
         )
-        if not question.row.keys() & featurizer.TEXT_BLOCKS:
+        if not question.has_text:
             return result
         allowed = self.space.allowed(options)
         holders = self.space.error_holders(question.subject, allowed)
-        generic, differing_fixes = self._judge_holders(holders)
+        generic, differing_fixes = self.judge_holders(holders)
         distances = self.space.measure(question, holders)
         wanted = max(options.k, VOTERS, RECENT_CANDIDATES if options.prefer_recent else 0)
         candidates = self.space.candidates(distances, wanted, allowed, holders, generic=generic)
-        verdicts = dict(zip((c.row for c in candidates), _verdicts(question, candidates, generic)))
+        verdicts = judge(question, candidates, generic=generic)
         voters = candidates[:VOTERS]
         if options.prefer_recent:
             candidates = self._recent_first(candidates, verdicts)
@@ -73,14 +72,14 @@ class Searcher:
             owner=None if generic else owner([matches[c.row] for c in voters if c.row in matches]),
         )
 
-    def _judge_holders(self, holders: Indices) -> tuple[bool, tuple[Ticket, ...]]:
+    def judge_holders(self, holders: Indices) -> tuple[bool, tuple[Ticket, ...]]:
         """Whether the error is generic, and its incidents if their fixes differ."""
         families = self.space.column("family")[holders].tolist()
         if len(holders) < 2 or len(set(families)) > MOST_LINKED_HOLDERS:
             return len(holders) > 1, ()
         family_of = dict(zip(holders.tolist(), families, strict=True))
-        tickets = {row: t for row, t in self._tickets(family_of).items() if t.kind == "ticket"}
-        groups = incidents(self._tables, tickets.values())
+        tickets = {row: t for row, t in self.tickets(family_of).items() if t.kind == "ticket"}
+        groups = incidents(self.tables, tickets.values())
         one_of_each_family = {family_of[row]: ticket for row, ticket in tickets.items()}
         if len({id(groups[t.key]) for t in one_of_each_family.values()}) > MOST_INCIDENTS:
             return True, ()
@@ -114,8 +113,8 @@ class Searcher:
         members = {c.row: self.space.holders(c.family) for c in candidates}
         if allowed is not None:
             members = {row: rows[allowed[rows]] for row, rows in members.items()}
-        tickets = self._tickets(row for rows in members.values() for row in rows.tolist())
-        groups = incidents(self._tables, tickets.values())
+        tickets = self.tickets(row for rows in members.values() for row in rows.tolist())
+        groups = incidents(self.tables, tickets.values())
         matches = {}
         for c in candidates:
             family = _newest_first(
@@ -146,46 +145,16 @@ class Searcher:
         rows = self.space.holders(identity.log_term(subject.reading))
         for name, code in featurizer.one_hot_codes(subject).items():
             rows = self.space.compatible(rows, name, code)
-        logs = self._tickets(rows.tolist()).values()
+        logs = self.tickets(rows.tolist()).values()
         seen = [s for log in logs for s in log.sightings]
         seen += [Sighting(log.created, 1, "") for log in logs if log.created and not log.sightings]
         earlier = (s for s in seen if not options.before or s.first < options.before)
         return tuple(sorted(earlier, key=lambda sighting: sighting.first))
 
-    def _tickets(self, rows: Iterable[int]) -> dict[int, Ticket]:
+    def tickets(self, rows: Iterable[int]) -> dict[int, Ticket]:
         numbers = self.space.column("number")
         row_of = {int(numbers[row]): row for row in rows}
-        return {row_of[n]: ticket for n, ticket in sorted(self._tables.where_in("number", row_of))}
-
-
-def owner(matches: Sequence[Match]) -> Owner | None:
-    """The neighbours' vote, if most of them agree, and are more than one distant match."""
-    voters = [m for m in matches if m.verdict != "weak" and m.ticket.kind == "ticket"]
-    teams = [(m.ticket.team, m.distance) for m in voters if m.ticket.team]
-    if not teams or (
-        len(teams) == 1 and not any(m.ticket.team and m.verdict != "related" for m in voters)
-    ):
-        return None
-    result = vote([team for team, _ in teams], [distance for _, distance in teams], "distance")
-    agreed = result.share > 0.5 and 2 * result.count > result.voters
-    return Owner(result.label, result.count, result.voters) if agreed else None
-
-
-def _verdicts(question: Question, candidates: list[Candidate], generic: bool) -> list[Verdict]:
-    calibration = CALIBRATION[question.shape]
-    best = [*sorted((c.similarity for c in candidates), reverse=True)[:2], 0.0, 0.0]
-    settled = generic or any(c.holds_error for c in candidates)
-    verdicts: list[Verdict] = []
-    for c in candidates:
-        lead = c.similarity - best[c.similarity == best[0]]
-        meaning = 1 - c.parts.get("meaning", 1)
-        verdict = calibration.verdict(c.similarity, lead, meaning * question.readable)
-        if c.holds_error:
-            verdict = "related" if generic else "same"
-        elif verdict == "likely" and (settled or c.parts.get("status") == 1):
-            verdict = "related"
-        verdicts.append(verdict)
-    return verdicts
+        return {row_of[n]: ticket for n, ticket in sorted(self.tables.where_in("number", row_of))}
 
 
 def _differences(query: Subject, ticket: Ticket, parts: dict[str, float]) -> tuple[str, ...]:

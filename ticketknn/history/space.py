@@ -29,6 +29,10 @@ class Question:
     """The share of its words that the model could read."""
 
     @property
+    def has_text(self) -> bool:
+        return not self.row.keys().isdisjoint(featurizer.TEXT_BLOCKS)
+
+    @property
     def shape(self) -> Shape:
         return "line" if len(self.subject.reading.lines) == 1 else "prose"
 
@@ -46,18 +50,20 @@ class Candidate(NamedTuple):
 
 
 class TicketSpace:
-    def __init__(self, index: Index) -> None:
-        assert index.whitening is not None, "an index with rows has been fitted"
+    def __init__(self, index: Index, training: Index | None = None) -> None:
+        """Statistics come from the `training` rows, which by default are all."""
+        fitted = training or index
+        assert fitted.whitening is not None, "an index with rows has been fitted"
         self.index = index
         self.weights = dict(WEIGHTS)
         self.most_exact_rows = MOST_EXACT_ROWS
         self.column = cache(index.column)
-        postings = [segment.postings for segment in index.segments]
-        self.vectors = Vectors([segment.vectors for segment in index.segments], index.whitening)
-        self.holders = Terms(postings).holders
+        words = Terms(index.postings, training=training.postings if training else None)
+        self.vectors = Vectors(index.vectors, fitted.whitening)
+        self.holders = words.holders
         self.logs = self.holders(identity.IS_LOG)
-        self._blocks = featurizer.make_blocks(self.vectors, postings, self.column)
-        self._standardizer = Standardizer(neutral=NEUTRAL_VARIANCE, variances=index.variances)
+        self._blocks = featurizer.make_blocks(self.vectors, words, self.column)
+        self._standardizer = Standardizer(neutral=NEUTRAL_VARIANCE, variances=fitted.variances)
 
     def subject(self, text: str, service: str | None, status: Status | None) -> Subject:
         """Read a query. A first word that is a known service is taken as its service."""

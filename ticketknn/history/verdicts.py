@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from ticketknn.features.weights import Shape
+from ticketknn.history.space import Candidate, Question
 from ticketknn.results import Verdict
 
 MOST_INCIDENTS = 4
@@ -20,9 +21,8 @@ class Calibration(NamedTuple):
     """A paraphrase shares few words, so here the embedding counts for more than in the ranking."""
 
     def verdict(self, similarity: float, lead: float, meaning: float) -> Verdict:
-        if similarity + self.meaning_weight * (meaning - similarity) < self.related:
-            if similarity < self.related:
-                return "weak"
+        if similarity + self.meaning_weight * max(meaning - similarity, 0) < self.related:
+            return "weak"
         return "likely" if similarity + self.lead_weight * lead >= self.likely else "related"
 
 
@@ -30,3 +30,21 @@ CALIBRATION: dict[Shape, Calibration] = {
     "line": Calibration(lead_weight=1.0, likely=0.95, meaning_weight=0.5, related=0.3),
     "prose": Calibration(lead_weight=1.0, likely=0.7, meaning_weight=0.5, related=0.3),
 }
+
+
+def judge(question: Question, candidates: list[Candidate], *, generic: bool) -> dict[int, Verdict]:
+    """The verdict on each candidate's row."""
+    calibration = CALIBRATION[question.shape]
+    best = [*sorted((c.similarity for c in candidates), reverse=True)[:2], 0.0, 0.0]
+    settled = generic or any(c.holds_error for c in candidates)
+    verdicts: dict[int, Verdict] = {}
+    for c in candidates:
+        lead = c.similarity - best[c.similarity == best[0]]
+        meaning = 1 - c.parts.get("meaning", 1)
+        verdict = calibration.verdict(c.similarity, lead, meaning * question.readable)
+        if c.holds_error:
+            verdict = "related" if generic else "same"
+        elif verdict == "likely" and (settled or c.parts.get("status") == 1):
+            verdict = "related"
+        verdicts[c.row] = verdict
+    return verdicts

@@ -73,6 +73,8 @@ class Terms:
 
     parts: Sequence[Postings]
     weighted: bool = False
+    training: Sequence[Postings] | None = None
+    """The rows that rarity is learnt from, if those are not all of `parts`."""
 
     def holders(self, term: int) -> Indices:
         """The rows that hold a term, in order."""
@@ -88,11 +90,12 @@ class Terms:
         terms = np.fromiter(value, np.uint64)
         own = _quantize(np.fromiter(value.values(), np.float32)) if self.weighted else 1
         spans = [part.spans(terms) for part in self.parts]
-        size = sum(part.size for part in self.parts)
-        frequencies = sum(ends - starts for starts, ends in spans)
+        counted = [part.spans(terms) for part in self.training] if self.training else spans
+        frequencies = sum(ends - starts for starts, ends in counted)
+        size = sum(part.size for part in self.training or self.parts)
         shares = own * np.log((size + PRIOR_ROWS) / (frequencies + 0.5))
         shares /= np.sum(shares * own)
-        similarities, first = np.zeros(size, np.float32), 0
+        similarities, first = np.zeros(sum(part.size for part in self.parts), np.float32), 0
         for part, (starts, ends) in zip(self.parts, spans, strict=True):
             held = [slice(*span) for span in zip(starts.tolist(), ends.tolist(), strict=True)]
             rows = np.concatenate([part.rows[span] for span in held], dtype=np.intp)

@@ -9,8 +9,8 @@ from typing import Self
 import numpy as np
 
 from ticketknn.knn.blocks import Indices
-from ticketknn.knn.terms import MOST_ROWS
-from ticketknn.knn.vectors import Whitening
+from ticketknn.knn.terms import MOST_ROWS, Postings
+from ticketknn.knn.vectors import Packed, Whitening
 from ticketknn.store.arrays import read_arrays, write_arrays
 from ticketknn.store.segment import Segment, SegmentFile
 from ticketknn.store.tables import Head
@@ -37,6 +37,14 @@ class Index:
 
     def __len__(self) -> int:
         return sum(map(len, self.segments))
+
+    @property
+    def postings(self) -> list[Postings]:
+        return [segment.postings for segment in self.segments]
+
+    @property
+    def vectors(self) -> list[Packed]:
+        return [segment.vectors for segment in self.segments]
 
     def column(self, name: str) -> Indices:
         return np.concatenate([segment.columns[name] for segment in self.segments])
