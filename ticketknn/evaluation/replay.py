@@ -4,13 +4,11 @@ import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
-import numpy as np
-
 from ticketknn.features.featurizer import ONE_HOT_BLOCKS, WORD_BLOCKS
 from ticketknn.features.reading import Reading
-from ticketknn.features.weights import WEIGHTS
+from ticketknn.features.weights import FITTED_BLOCKS
 from ticketknn.history.search import Searcher
-from ticketknn.history.space import Candidate, TicketSpace
+from ticketknn.history.space import NOTHING_HELD, Candidate, TicketSpace
 from ticketknn.history.statistics import subset
 from ticketknn.knn.blocks import Indices
 from ticketknn.results import Options, Query
@@ -21,12 +19,7 @@ DEPTH = 10
 REFIT_GROWTH = 1.25
 LEAST_ERROR_WORDS = 4
 
-FULL = "ticketknn"
-BASELINES = {"keywords alone": WORD_BLOCKS, "embedding alone": ("meaning",)}
-ABLATIONS = {
-    f"without {block}": {*WEIGHTS["prose"], *ONE_HOT_BLOCKS} - {block}
-    for block in dict.fromkeys((*WEIGHTS["prose"], *ONE_HOT_BLOCKS))
-}
+BLOCKS = tuple(dict.fromkeys((*FITTED_BLOCKS, *ONE_HOT_BLOCKS)))
 
 
 class Moment(NamedTuple):
@@ -80,16 +73,18 @@ def ranks(moment: Moment, query: Query, labels: Indices) -> dict[str, float]:
     def rank(candidates: list[Candidate]) -> float:
         return next((n for n, c in enumerate(candidates, 1) if c.family in right), math.inf)
 
-    holders = space.error_holders(question.subject, allowed)
-    generic, _ = searcher.judge_holders(holders)
-    distances = space.measure(question, holders)
-    nobody = np.empty(0, np.intp)
-    plain = space.measure(question, nobody) if len(holders) else distances
+    holding = space.holding(question, allowed)
+    generic, _ = searcher.judge_holders(question, holding)
+    distances, plain = space.measure(question, holding), space.measure(question, NOTHING_HELD)
+    holders, nobody = holding.exact, NOTHING_HELD.exact
     variants = {
-        FULL: (distances, holders),
-        **{name: (plain.only(blocks), nobody) for name, blocks in BASELINES.items()},
-        **{name: (distances.only(blocks), holders) for name, blocks in ABLATIONS.items()},
+        "ticketknn": (distances, holders),
+        "keywords alone": (distances.only(WORD_BLOCKS), holders),
+        "embedding alone": (plain.only({"meaning"}), nobody),
     }
+    for block in BLOCKS:  # a line's phrases act through the other blocks
+        whole = plain if block == "phrases" else distances
+        variants[f"without {block}"] = whole.only({*BLOCKS} - {block}), holders
     return {
         name: rank(
             space.candidates(by, DEPTH, allowed, held, generic=generic) if by.factors else []

@@ -36,8 +36,7 @@ VERSION = 1
 
 ONE_HOT_BLOCKS = ("service", "status", "status class")
 WORD_BLOCKS = ("words", "title", "headline", "phrases", "values")
-TEXT_BLOCKS = ("meaning", "words", "title", "headline", "phrases")
-"""Those that a line's pattern settles, whatever its values."""
+TEXT_BLOCKS = ("meaning", *WORD_BLOCKS)
 
 HEADLINE_COUNT = 2.0
 """A word in the headline counts as this many at the start of the text."""

@@ -15,6 +15,7 @@ LEAD = Regex(
     r"\[?(?P<service>[^\s:\]]{1,80}+)\]?:? (?:(?P<status>[1-5]\d\d):? )?(?:- )?(?P<rest>.+)",
     example="checkout 500 pool exhausted",
 )
+CODE = Regex(r"\d++|[a-z]{1,80}(?:error|exception)", example="keyerror")
 
 
 def exact_terms(subject: Subject) -> dict[int, float]:
@@ -46,6 +47,15 @@ def trace_key(trace: Trace) -> str:
     NullPointerException, says so little that all its top frames have to agree."""
     frames = trace.frames[:1] if has_message(trace.root) else trace.frames
     return "\n".join(read_text_line(part).key for part in (trace.outer, trace.root, *frames))
+
+
+def codes(subject: Subject) -> set[str]:
+    """The words that tell an error from its look-alikes: the names of exceptions, and the numbers
+    that masking keeps, such as exit codes and ports. The status is a block of its own."""
+    reading = subject.reading
+    errors = reading.headlines[-1:] if reading.traces or len(reading.lines) == 1 else []
+    words = {word for line in errors for word in line.words} - {str(subject.status)}
+    return {word for word in words if CODE.fullmatch(word)}
 
 
 def has_message(exception: str) -> bool:

@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
+import numpy as np
+
 from ticketknn.features import featurizer, identity
 from ticketknn.features.embedding import Embedder
 from ticketknn.features.featurizer import Subject
@@ -10,10 +12,10 @@ from ticketknn.features.reading import Reading
 from ticketknn.history.links import incidents
 from ticketknn.history.owners import VOTERS, owner
 from ticketknn.history.queries import describe
-from ticketknn.history.space import Candidate, Question, TicketSpace
-from ticketknn.history.verdicts import MOST_INCIDENTS, judge
+from ticketknn.history.space import Candidate, Holding, Question, TicketSpace
+from ticketknn.history.verdicts import judge, most_incidents
 from ticketknn.knn import Distances
-from ticketknn.knn.blocks import Indices, Mask
+from ticketknn.knn.blocks import Mask
 from ticketknn.results import Match, Options, Query, Result, Verdict
 from ticketknn.store.tables import Tables
 from ticketknn.ticket import Sighting, Ticket, microseconds
@@ -52,12 +54,15 @@ class Searcher:
         if not question.has_text:
             return result
         allowed = self.space.allowed(options)
-        holders = self.space.error_holders(question.subject, allowed)
-        generic, differing_fixes = self.judge_holders(holders)
-        distances = self.space.measure(question, holders)
+        holding = self.space.holding(question, allowed)
+        generic, differing_fixes = self.judge_holders(question, holding)
+        distances = self.space.measure(question, holding)
         wanted = max(options.k, VOTERS, RECENT_CANDIDATES if options.prefer_recent else 0)
-        candidates = self.space.candidates(distances, wanted, allowed, holders, generic=generic)
-        verdicts = judge(question, candidates, generic=generic)
+        candidates = self.space.candidates(
+            distances, wanted, allowed, holding.exact, generic=generic
+        )
+        doubted = self.space.lacking_codes(question, candidates)
+        verdicts = judge(question, candidates, doubted, generic=generic)
         voters = candidates[:VOTERS]
         if options.prefer_recent:
             candidates = self._recent_first(candidates, verdicts)
@@ -72,18 +77,22 @@ class Searcher:
             owner=None if generic else owner([matches[c.row] for c in voters if c.row in matches]),
         )
 
-    def judge_holders(self, holders: Indices) -> tuple[bool, tuple[Ticket, ...]]:
+    def judge_holders(
+        self, question: Question, holding: Holding
+    ) -> tuple[bool, tuple[Ticket, ...]]:
         """Whether the error is generic, and its incidents if their fixes differ."""
-        families = self.space.column("family")[holders].tolist()
-        if len(holders) < 2 or len(set(families)) > MOST_LINKED_HOLDERS:
-            return len(holders) > 1, ()
-        family_of = dict(zip(holders.tolist(), families, strict=True))
+        rows = holding.containing
+        families = self.space.column("family")[rows]
+        if len(rows) < 2 or len(np.unique(families)) > MOST_LINKED_HOLDERS:
+            return len(rows) > 1, ()
+        family_of = dict(zip(rows.tolist(), families.tolist(), strict=True))
         tickets = {row: t for row, t in self.tickets(family_of).items() if t.kind == "ticket"}
         groups = incidents(self.tables, tickets.values())
         one_of_each_family = {family_of[row]: ticket for row, ticket in tickets.items()}
-        if len({id(groups[t.key]) for t in one_of_each_family.values()}) > MOST_INCIDENTS:
+        if len({id(groups[t.key]) for t in one_of_each_family.values()}) > most_incidents(question):
             return True, ()
-        fixed = [t for t in _newest_first(tickets.values()) if t.resolution]
+        exact = (tickets[row] for row in holding.exact.tolist() if row in tickets)
+        fixed = [t for t in _newest_first(exact) if t.resolution]
         latest = _newest_first({id(groups[t.key]): t for t in reversed(fixed)}.values())
         differ = len({(t.resolution or "").casefold().strip(" .") for t in latest}) > 1
         return False, tuple(latest) if differ else ()

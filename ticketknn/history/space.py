@@ -1,5 +1,6 @@
 """One index as the KNN core sees it: a query goes in, and the nearest rows come out."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache, reduce
 from typing import NamedTuple
@@ -7,11 +8,11 @@ from typing import NamedTuple
 import numpy as np
 
 from ticketknn.features import featurizer, identity
-from ticketknn.features.featurizer import Field, Subject, category_code, term
+from ticketknn.features.featurizer import TEXT_BLOCKS, Field, Subject, category_code, term
 from ticketknn.features.reading import Reading, read_text_line
 from ticketknn.features.weights import NEUTRAL_VARIANCE, STATUS_SHARES, WEIGHTS, Shape
 from ticketknn.knn import Distances, Neighbours, Row, Space, Standardizer, Terms, Vectors
-from ticketknn.knn.blocks import Indices, Mask
+from ticketknn.knn.blocks import Floats, Indices, Mask
 from ticketknn.knn.neighbours import MOST_EXACT_ROWS
 from ticketknn.results import Options
 from ticketknn.store.index import Index
@@ -30,11 +31,25 @@ class Question:
 
     @property
     def has_text(self) -> bool:
-        return not self.row.keys().isdisjoint(featurizer.TEXT_BLOCKS)
+        return not self.row.keys().isdisjoint(TEXT_BLOCKS)
 
     @property
     def shape(self) -> Shape:
         return "line" if len(self.subject.reading.lines) == 1 else "prose"
+
+
+class Holding(NamedTuple):
+    """Which tickets hold a query's error."""
+
+    exact: Indices
+    """The rows that hold this very error: its trace if it has one, or else all its lines."""
+    containing: Indices
+    """Those, and for a query of one line, the rows that hold it within a longer line."""
+    lacking: Floats | None
+    """For a query of one line: the share of its phrases that each row lacks."""
+
+
+NOTHING_HELD = Holding(np.empty(0, np.intp), np.empty(0, np.intp), None)
 
 
 class Candidate(NamedTuple):
@@ -94,8 +109,23 @@ class TicketSpace:
             masks.append(self.column("family") != 0)
         return reduce(np.logical_and, masks) if masks else None
 
-    def error_holders(self, subject: Subject, allowed: Mask | None) -> Indices:
-        """The rows that hold this very error: its trace if it has one, or else all its lines."""
+    def holding(self, question: Question, allowed: Mask | None) -> Holding:
+        exact = self._error_holders(question.subject)
+        lacking, containing = None, exact
+        if question.shape == "line":
+            phrases = question.row.get("phrases")
+            lacking = (
+                self._blocks["phrases"].squared_distances(phrases)
+                if phrases
+                else np.ones(len(self.index), np.float32)
+            )
+            lacking[exact] = 0
+            containing = np.flatnonzero(lacking == 0)
+        if allowed is not None:
+            exact, containing = exact[allowed[exact]], containing[allowed[containing]]
+        return Holding(exact, containing, lacking)
+
+    def _error_holders(self, subject: Subject) -> Indices:
         reading = subject.reading
         if reading.traces:
             trace = reading.traces[0]
@@ -110,24 +140,33 @@ class TicketSpace:
                 if not len(rows):
                     break
                 rows = np.intersect1d(rows, self._line_holders(key), assume_unique=True)
-        if not any(str(subject.status).casefold() in line.key for line in reading.lines):
-            rows = self.compatible(rows, "status", category_code(subject.status))
-        return rows if allowed is None else rows[allowed[rows]]
+        if any(str(subject.status).casefold() in line.key for line in reading.lines):
+            return rows
+        return self.compatible(rows, "status", category_code(subject.status))
+
+    def lacking_codes(self, question: Question, candidates: list[Candidate]) -> set[int]:
+        """The rows with another status than the query's, or without one of its other codes."""
+        rows = np.array([c.row for c in candidates if c.parts.get("status") != 1], np.intp)
+        for code in identity.codes(question.subject):
+            rows = rows[np.isin(rows, self.holders(term(Field.WORD, code)))]
+        return {c.row for c in candidates} - set(rows.tolist())
 
     def compatible(self, rows: Indices, block: str, code: int) -> Indices:
         """Those of `rows` that do not have another category in a one-hot block."""
         return rows[np.isin(self.column(block)[rows], (0, code))] if code else rows
 
-    def measure(self, question: Question, holders: Indices) -> Distances:
-        weights = dict(self.weights[question.shape])
-        weights |= {
-            name: share * weights.get("service", 0) for name, share in STATUS_SHARES.items()
-        }
-        weights["meaning"] = weights.get("meaning", 0) * question.readable
+    def measure(
+        self, question: Question, holding: Holding, weights: Mapping[str, float] | None = None
+    ) -> Distances:
+        """A ticket that holds a query's one line says all that the query says, however long it
+        is. So there the text blocks count only as far as it lacks the line's phrases."""
+        weights = dict(weights or self.weights[question.shape])
+        weights |= {name: share * weights["service"] for name, share in STATUS_SHARES.items()}
+        weights["meaning"] *= question.readable
         space = Space(self._blocks, self._standardizer, weights, self.most_exact_rows)
-        # A ticket that holds a query's one line says all that the query says, however long it is.
-        equal = dict.fromkeys(featurizer.TEXT_BLOCKS, holders) if question.shape == "line" else {}
-        return space.measure(question.row, equal)
+        if holding.lacking is None:
+            return space.measure(question.row)
+        return space.measure(question.row, dict.fromkeys(TEXT_BLOCKS, holding.lacking))
 
     def candidates(
         self, distances: Distances, k: int, allowed: Mask | None, holders: Indices, *, generic: bool

@@ -1,4 +1,4 @@
-"""How far to trust a match that is not the very same error. `benchmarks/fit.py` fits it."""
+"""How far to trust a match. `benchmarks/fit_verdicts.py` fits it."""
 
 from typing import NamedTuple
 
@@ -6,8 +6,9 @@ from ticketknn.features.weights import Shape
 from ticketknn.history.space import Candidate, Question
 from ticketknn.results import Verdict
 
-MOST_INCIDENTS = 4
-"""An error that more different incidents hold than this is generic."""
+MOST_INCIDENTS = 3
+MOST_INCIDENTS_OF_A_LONG_ERROR = 6
+LONG_ERROR_WORDS = 7
 
 
 class Calibration(NamedTuple):
@@ -32,19 +33,30 @@ CALIBRATION: dict[Shape, Calibration] = {
 }
 
 
-def judge(question: Question, candidates: list[Candidate], *, generic: bool) -> dict[int, Verdict]:
-    """The verdict on each candidate's row."""
+def most_incidents(question: Question) -> int:
+    """An error that more different incidents hold than this is generic."""
+    is_long = len(question.row.get("words", ())) >= LONG_ERROR_WORDS
+    return MOST_INCIDENTS_OF_A_LONG_ERROR if is_long else MOST_INCIDENTS
+
+
+def meaning(question: Question, candidate: Candidate) -> float:
+    return question.readable * (1 - candidate.parts.get("meaning", 1))
+
+
+def judge(
+    question: Question, candidates: list[Candidate], doubted: set[int], *, generic: bool
+) -> dict[int, Verdict]:
+    """The verdict on each candidate's row. A `doubted` row is at most related."""
     calibration = CALIBRATION[question.shape]
     best = [*sorted((c.similarity for c in candidates), reverse=True)[:2], 0.0, 0.0]
     settled = generic or any(c.holds_error for c in candidates)
     verdicts: dict[int, Verdict] = {}
     for c in candidates:
         lead = c.similarity - best[c.similarity == best[0]]
-        meaning = 1 - c.parts.get("meaning", 1)
-        verdict = calibration.verdict(c.similarity, lead, meaning * question.readable)
+        verdict = calibration.verdict(c.similarity, lead, meaning(question, c))
         if c.holds_error:
             verdict = "related" if generic else "same"
-        elif verdict == "likely" and (settled or c.parts.get("status") == 1):
+        elif verdict == "likely" and (settled or c.row in doubted):
             verdict = "related"
         verdicts[c.row] = verdict
     return verdicts

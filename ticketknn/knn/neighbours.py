@@ -29,9 +29,9 @@ class Space:
     most_exact_rows: int = MOST_EXACT_ROWS
     """Beyond this, dense blocks are estimated for all rows, and measured on a shortlist."""
 
-    def measure(self, query: Row, equal: Mapping[str, Indices] | None = None) -> "Distances":
-        """`equal` names, for any block, rows that are known to be at distance zero in it."""
-        return Distances(self, query, equal or {})
+    def measure(self, query: Row, unexplained: Mapping[str, Floats] | None = None) -> "Distances":
+        """`unexplained` has, for any block, the share of each row's d² that is to count."""
+        return Distances(self, query, unexplained or {})
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,7 +46,7 @@ class Neighbours:
 class Distances:
     """From one query to every stored row. `factors` has what each block's d² is multiplied by."""
 
-    def __init__(self, space: Space, query: Row, equal: Mapping[str, Indices]) -> None:
+    def __init__(self, space: Space, query: Row, unexplained: Mapping[str, Floats]) -> None:
         self.factors = {
             name: weight / space.standardizer.variance(name)
             for name, weight in space.weights.items()
@@ -54,7 +54,7 @@ class Distances:
         }
         if not self.factors:
             raise ValueError(f"The query has none of the blocks {sorted(space.weights)}.")
-        self._query, self._equal = query, equal
+        self._query, self._unexplained = query, unexplained
         self._parts: dict[str, Floats] = {}
         self._estimated: dict[str, Vectors] = {}
         for name in self.factors:
@@ -64,8 +64,8 @@ class Distances:
                 self._parts[name] = block.estimate(query[name])
             else:
                 self._parts[name] = block.squared_distances(query[name])
-            if name in equal:
-                self._parts[name][equal[name]] = 0
+            if name in unexplained:
+                self._parts[name] *= unexplained[name]
         self._squared = self._total(self._parts)
 
     def nearest(
@@ -81,7 +81,8 @@ class Distances:
         parts = {name: part[rows] for name, part in self._parts.items()}
         for name, block in self._estimated.items() if len(rows) else ():
             parts[name] = block.squared_distances(self._query[name], rows)
-            parts[name][np.isin(rows, self._equal.get(name, ()))] = 0
+            if name in self._unexplained:
+                parts[name] *= self._unexplained[name][rows]
         squared = self._total(parts)
         best = smallest(squared, k, None if ties is None else ties[rows])
         chosen = {name: part[best] for name, part in parts.items()}
