@@ -8,7 +8,7 @@ other trackers stand for errors that have nothing to do with a history.
 """
 
 from collections.abc import Iterator
-from itertools import product
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -20,111 +20,127 @@ from ticketknn.history.queries import scrub_query
 from ticketknn.history.search import Searcher
 from ticketknn.history.space import TicketSpace
 from ticketknn.history.statistics import subset
-from ticketknn.history.verdicts import Calibration, meaning
+from ticketknn.history.verdicts import RIVALS, Calibration, Signs, read_signs
 
 TASKS = ("ticket", "line", "title")
+WHOLE = 0
 DRAWS = {10: 20, 100: 4, 1000: 1}
 """How many histories of each size are drawn from a tracker."""
-FOREIGN_QUERIES = 120
-LIKELY_CHANCE = 0.75
-"""A match is `likely` from this chance of being a marked duplicate."""
-FOREIGN_RELATED = 0.1
-"""At most this share of foreign queries may find something `related` in a whole tracker."""
+FOREIGN_QUERIES = 240
+
+LEAST_PRECISION = {"line": 0.75, "prose": 0.8}
+"""Of `likely`, among queries that have a duplicate."""
+MOST_FALSE_ALARMS = 0.098
+"""Of `same` and `likely` together, among tickets that have no marked duplicate."""
+MOST_FOREIGN_RELATED = 0.05
 
 random = np.random.default_rng(0)
 
 
-def first_match(searcher: Searcher, case: Case, options: Options, right: set[int]) -> dict | None:
-    """None if thresholds do not decide its verdict."""
+def observe(searcher: Searcher, case: Case, options: Options, right: set[int]) -> dict[str, Any]:
+    """What the search knows of its first match. A match that is `open` may become `likely`."""
     space, question = searcher.space, searcher.ask(scrub_query(case.query))
+    if not question.has_text:
+        return {}
     allowed = space.allowed(options)
     holding = space.holding(question, allowed)
-    if not question.has_text or len(holding.exact):
-        return None
+    generic, _ = searcher.judge_holders(question, holding)
     distances = space.measure(question, holding)
-    found = space.candidates(distances, 2, allowed, holding.exact, generic=False)
-    if len(found) < 2:
-        return None
+    found = space.candidates(distances, RIVALS + 1, allowed, holding.exact, generic=generic)
     return {
         "shape": question.shape,
-        "similarity": found[0].similarity,
-        "lead": found[0].similarity - found[1].similarity,
-        "meaning": meaning(question, found[0]),
-        "doubted": bool(space.lacking_codes(question, found[:1])),
+        "signs": read_signs(question, found, space.count(allowed))[0],
+        "held": len(holding.containing) > 0,
+        "same": found[0].holds_error and not generic,
+        "open": not (found[0].holds_error or generic or space.lacking_codes(question, found[:1])),
         "right": found[0].family in right,
     }
 
 
-def histories(tracker: Tracker, own: list[Case]) -> Iterator[tuple[str, Searcher, list[Case]]]:
-    whole = tracker.searcher
-    yield "all", whole, own + tracker.cases("lone")
+def histories(tracker: Tracker, own: list[Case]) -> Iterator[tuple[int, Searcher, list[Case]]]:
+    whole, unrelated = tracker.searcher, np.flatnonzero(tracker.groups == 0)
+    yield WHOLE, whole, own + tracker.cases("lone")
     for size, draws in DRAWS.items():
         for _ in range(draws):
             asked = [own[i] for i in random.permutation(len(own))[: min(size, 600)]]
             keep = np.zeros(len(tracker.groups), bool)
             keep[[tracker.duplicates(case.row)[-1] for case in asked[::2]]] = True
             keep[[case.row for case in asked]] = False
-            keep[random.permutation(np.flatnonzero(tracker.groups == 0))[: size - keep.sum()]] = (
-                True
-            )
+            keep[random.permutation(unrelated)[: size - keep.sum()]] = True
             space = TicketSpace(subset(whole.space.index, keep, whole.tables))
-            yield str(size), Searcher(whole.tables, space, whole.embedder), asked
+            yield size, Searcher(whole.tables, space, whole.embedder), asked
 
 
-def observe(trackers: list[Tracker]) -> pd.DataFrame:
+def observations(trackers: list[Tracker]) -> Iterator[dict[str, Any]]:
     cases = {t: [case for task in TASKS for case in t.cases(task)] for t in trackers}
-    rows = []
     for tracker in trackers:
         families = tracker.searcher.space.column("family")
         others = [case for other in trackers if other is not tracker for case in cases[other]]
-        for size, searcher, asked in histories(tracker, cases[tracker]):
+        for drawn, searcher, asked in histories(tracker, cases[tracker]):
             for case in asked:
                 group = tracker.groups[case.row]
                 right = set(families[tracker.groups == group].tolist()) if group else set()
-                options = tracker.options(case, 2) if size == "all" else Options()
-                if match := first_match(searcher, case, options, right):
-                    rows.append(match | {"size": size, "foreign": False})
-            count = FOREIGN_QUERIES // DRAWS.get(int(size), 1) if size != "all" else FOREIGN_QUERIES
-            for i in random.permutation(len(others))[:count]:
-                if match := first_match(searcher, others[i], Options(), set()):
-                    rows.append(match | {"size": size, "foreign": True})
-    return pd.DataFrame(rows)
+                options = tracker.options(case, 1) if drawn == WHOLE else Options()
+                kind = "own" if group else "lone"
+                yield observe(searcher, case, options, right) | {"drawn": drawn, "kind": kind}
+            for i in random.permutation(len(others))[: FOREIGN_QUERIES // DRAWS.get(drawn, 1)]:
+                seen = observe(searcher, others[i], Options(), set())
+                yield seen | {"drawn": drawn, "kind": "foreign"}
+
+
+def fit_likely(seen: pd.DataFrame) -> tuple[float, float]:
+    """A logistic regression weighs the lead. The threshold is the lowest that is safe."""
+    whole = seen[(seen.drawn == WHOLE) & (seen.kind != "foreign")]
+    undecided, lone = whole[whole.open], whole[whole.kind == "lone"]
+    features = [(s.similarity * s.size, s.lead * s.size) for s in undecided.signs]
+    per_similarity, per_lead = LogisticRegression().fit(features, undecided.right).coef_[0]
+    lead_weight = round(per_lead / per_similarity, 1)
+    confidence = undecided.signs.map(Calibration(lead_weight, 0, 0, 0, 0).confidence)
+
+    def is_safe(threshold: float) -> bool:
+        likely = undecided[confidence >= threshold]
+        alarms = (likely.kind == "lone").sum() + lone.same.sum()
+        precise = (
+            likely.right[likely.kind == "own"].mean() >= LEAST_PRECISION[seen["shape"].iloc[0]]
+        )
+        return precise and (len(lone) < 100 or alarms <= MOST_FALSE_ALARMS * len(lone))
+
+    return lead_weight, next(filter(is_safe, np.arange(0, confidence.max(), 0.05)))
+
+
+def fit_related(seen: pd.DataFrame, meaning_weight: float) -> tuple[float, float]:
+    """A straight line through the nearness that foreign queries reach by chance, at each size."""
+    foreign = seen[(seen.kind == "foreign") & ~seen.held]
+    nearness = foreign.signs.map(Calibration(0, 0, meaning_weight, 0, 0).nearness)
+    sizes = foreign.signs.map(lambda signs: signs.size).groupby(foreign.drawn).mean()
+    by_chance = nearness.groupby(foreign.drawn).quantile(1 - MOST_FOREIGN_RELATED)
+    slope, start = np.polyfit(sizes, by_chance, 1)
+    return start, slope
 
 
 def fit(seen: pd.DataFrame) -> Calibration:
-    own = seen[~seen.foreign & ~seen.doubted]
-    evenly = len(own) / own.groupby("size")["size"].transform("count")
-    model = LogisticRegression(C=100).fit(own[["similarity", "lead"]], own.right, evenly)
-    (per_similarity, per_lead), (bias,) = model.coef_[0], model.intercept_
-    likely = (np.log(LIKELY_CHANCE / (1 - LIKELY_CHANCE)) - bias) / per_similarity
-
-    def related(weight: float) -> tuple[float, float, float]:
-        score = seen.similarity + weight * (seen.meaning - seen.similarity).clip(lower=0)
-        threshold = score[seen.foreign & (seen["size"] == "all")].quantile(1 - FOREIGN_RELATED)
-        return (score[seen.right] >= threshold).mean(), weight, threshold
-
-    _, weight, threshold = max(map(related, np.linspace(0, 1, 5)))
-    numbers = (per_lead / per_similarity, likely, weight, threshold)
-    return Calibration(*(round(float(number), 2) for number in numbers))
+    likely = fit_likely(seen)
+    choices = [Calibration(*likely, w, *fit_related(seen, w)) for w in np.linspace(0, 1, 5)]
+    right: list[Signs] = seen.signs[seen.right].tolist()
+    best = min(choices, key=lambda choice: list(map(choice.verdict, right)).count("weak"))
+    return Calibration(*(round(float(number), 3) for number in best))
 
 
 def main() -> None:
-    seen = observe(read_trackers(arguments(__doc__).parse_args()))
-    for shape, of_shape in seen.groupby("shape"):
-        calibration = fit(of_shape)
+    trackers = read_trackers(arguments(__doc__).parse_args())
+    everything = pd.DataFrame([seen for seen in observations(trackers) if "shape" in seen])
+    for shape, seen in everything.groupby("shape"):
+        calibration = fit(seen)
         print(f"{shape}: {calibration}")
-        verdicts = of_shape[["similarity", "lead", "meaning"]].apply(
-            lambda row, judge=calibration.verdict: judge(*row), axis=1
-        )
-        verdicts[of_shape.doubted & (verdicts == "likely")] = "related"
-        for size, verdict in product([*map(str, DRAWS), "all"], ("likely", "related")):
-            here, given = of_shape[of_shape["size"] == size], verdicts == verdict
+        verdicts = seen.signs.map(calibration.verdict)
+        seen = seen.assign(likely=seen.open & (verdicts == "likely"), shown=verdicts != "weak")
+        for drawn, here in seen.groupby("drawn"):
+            own, foreign = here[here.kind == "own"], here[(here.kind == "foreign") & ~here.held]
             print(
-                f"  {size:>4} tickets, {verdict:7}: "
-                f"{given[here.index][~here.foreign].mean():4.0%} of queries, "
-                f"right in {here.right[given & ~here.foreign].mean():4.0%}; "
-                f"{given[here.index][here.foreign].mean():4.0%} of foreign queries; "
-                f"{given[here.index][here.right].mean():4.0%} of right matches"
+                f"  {drawn or 'all':>4} tickets: likely for {own.likely.mean():.0%}, "
+                f"right in {own.right[own.likely].mean():.0%}; "
+                f"shown: {own.shown[own.right].mean():.0%} of right first matches, "
+                f"{foreign.shown.mean():.0%} of foreign queries' first matches"
             )
 
 

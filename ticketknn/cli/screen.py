@@ -11,6 +11,7 @@ from ticketknn.results import Match, Result
 
 COLOURS = {"SAME": "green", "LIKELY": "cyan", "RELATED": "yellow", "RUNBOOK": "blue"}
 INDENT = " " * 9
+LEAST_TITLE = 48
 MOST_LINES = 5
 MOST_LISTED = 5
 
@@ -25,9 +26,10 @@ def match_screen(result: Result, *, explain: bool) -> Iterator[str]:
     if result.differing_fixes:
         yield f"Seen {phrases.fixes_differ(result)}:"
         yield from differing_fixes(result, "  ")
-    id_columns = max((width(clip(m.ticket.id, 60)) for m in result.similar), default=0)
-    for match in result.similar:
-        yield from _match(match, result, id_columns, explain)
+    matches = _one_of_each_incident(result.similar)
+    for match, head in zip(matches, _heads(matches), strict=True):
+        yield head
+        yield from _details(match, result, explain)
     if seen := phrases.sightings(result):
         yield seen if result.similar else f"{coloured('NO MATCH')}  {seen}"
     if result.owner:
@@ -42,15 +44,35 @@ def differing_fixes(result: Result, indent: str) -> Iterator[str]:
         yield f"{indent}and {len(result.differing_fixes) - MOST_LISTED} earlier"
 
 
-def _match(match: Match, result: Result, id_columns: int, explain: bool) -> Iterator[str]:
-    ticket, facts = match.ticket, phrases.facts(match)
-    room = max(screen_size()[0] - len(INDENT) - id_columns - width(facts) - 4, 30)
-    title = pad(clip(phrases.headline(ticket), room), min(room, 46))
-    name = click.style(pad(phrases.one_line(ticket.id), id_columns), bold=True)
-    label = coloured(pad(phrases.label(match), len(INDENT)))
-    yield f"{label}{name}  {title}  {click.style(facts, dim=True)}"
+def _one_of_each_incident(matches: list[Match]) -> list[Match]:
+    """A match's duplicates are named under it. One with a fix of its own is shown all the same."""
+    shown: list[Match] = []
+    for match in matches:
+        if not any(
+            match.ticket in x.occurrences and x.resolution == match.resolution for x in shown
+        ):
+            shown.append(match)
+    return shown
+
+
+def _heads(matches: list[Match]) -> Iterator[str]:
+    """SAME     OPS-212  Checkout fails under sale traffic  checkout · 500 · 5 weeks ago"""
+    rows = [
+        (phrases.one_line(m.ticket.id), phrases.headline(m.ticket), phrases.facts(m))
+        for m in matches
+    ]
+    ids, titles, facts = (max((width(row[i]) for row in rows), default=0) for i in range(3))
+    room = min(titles, max(screen_size()[0] - len(INDENT) - ids - facts - 4, LEAST_TITLE))
+    for match, (name, title, about) in zip(matches, rows, strict=True):
+        label = coloured(pad(phrases.label(match), len(INDENT)))
+        name = click.style(pad(name, ids), bold=True)
+        yield f"{label}{name}  {pad(clip(title, room), room)}  {click.style(about, dim=True)}"
+
+
+def _details(match: Match, result: Result, explain: bool) -> Iterator[str]:
+    ticket = match.ticket
     evidence = find_evidence(result.query.text, ticket)
-    if evidence.line and phrases.one_line(evidence.line) != title.strip():
+    if evidence.line and (len(evidence.line) > LEAST_TITLE or evidence.line != ticket.title):
         yield from _field("error", evidence.line, 2)
     yield from _field(*phrases.remedy(match), MOST_LINES)
     if others := [t for t in phrases.incidents(match) if t.key != ticket.key]:

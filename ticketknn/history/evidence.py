@@ -25,7 +25,8 @@ def find_evidence(query: str, ticket: Ticket) -> Evidence:
         shared = len(terms.intersection((*line.words, *line.pairs))) / (len(terms) or 1)
         return line.key in keys, shared, line.is_error
 
-    best = max((*held.lines, *held.quoted_lines()), key=likeness, default=None)
+    lines = (x for x in (*held.lines, *held.quoted_lines()) if x.key in keys or not x.is_frame)
+    best = max(lines, key=likeness, default=None)
     is_telling = best and likeness(best) >= (False, LEAST_SHARED, False)
     known = {word for line in held.lines for word in line.words}
     words = {stem: word for line in asked.lines for stem, word in spellings(line.pattern)}

@@ -13,7 +13,7 @@ from ticketknn.history.links import incidents
 from ticketknn.history.owners import VOTERS, owner
 from ticketknn.history.queries import describe
 from ticketknn.history.space import Candidate, Holding, Question, TicketSpace
-from ticketknn.history.verdicts import judge, most_incidents
+from ticketknn.history.verdicts import RIVALS, judge, most_incidents
 from ticketknn.knn import Distances
 from ticketknn.knn.blocks import Mask
 from ticketknn.results import Match, Options, Query, Result, Verdict
@@ -57,12 +57,16 @@ class Searcher:
         holding = self.space.holding(question, allowed)
         generic, differing_fixes = self.judge_holders(question, holding)
         distances = self.space.measure(question, holding)
-        wanted = max(options.k, VOTERS, RECENT_CANDIDATES if options.prefer_recent else 0)
+        wanted = max(
+            options.k, VOTERS, RIVALS + 1, RECENT_CANDIDATES if options.prefer_recent else 0
+        )
         candidates = self.space.candidates(
             distances, wanted, allowed, holding.exact, generic=generic
         )
         doubted = self.space.lacking_codes(question, candidates)
-        verdicts = judge(question, candidates, doubted, generic=generic)
+        verdicts = judge(
+            question, candidates, self.space.count(allowed), generic=generic, doubted=doubted
+        )
         voters = candidates[:VOTERS]
         if options.prefer_recent:
             candidates = self._recent_first(candidates, verdicts)
@@ -91,8 +95,10 @@ class Searcher:
         one_of_each_family = {family_of[row]: ticket for row, ticket in tickets.items()}
         if len({id(groups[t.key]) for t in one_of_each_family.values()}) > most_incidents(question):
             return True, ()
-        exact = (tickets[row] for row in holding.exact.tolist() if row in tickets)
-        fixed = [t for t in _newest_first(exact) if t.resolution]
+        holders = (holding.exact if len(holding.exact) else rows).tolist()
+        fixed = [
+            t for t in _newest_first(tickets[r] for r in holders if r in tickets) if t.resolution
+        ]
         latest = _newest_first({id(groups[t.key]): t for t in reversed(fixed)}.values())
         differ = len({(t.resolution or "").casefold().strip(" .") for t in latest}) > 1
         return False, tuple(latest) if differ else ()

@@ -109,6 +109,9 @@ class TicketSpace:
             masks.append(self.column("family") != 0)
         return reduce(np.logical_and, masks) if masks else None
 
+    def count(self, allowed: Mask | None) -> int:
+        return len(self.index) if allowed is None else int(np.count_nonzero(allowed))
+
     def holding(self, question: Question, allowed: Mask | None) -> Holding:
         exact = self._error_holders(question.subject)
         lacking, containing = None, exact

@@ -1,5 +1,6 @@
-"""How far to trust a match. `benchmarks/fit_verdicts.py` fits it."""
+"""How far to trust a match. `benchmarks/fit_verdicts.py` fits the thresholds."""
 
+import math
 from typing import NamedTuple
 
 from ticketknn.features.weights import Shape
@@ -10,26 +11,47 @@ MOST_INCIDENTS = 3
 MOST_INCIDENTS_OF_A_LONG_ERROR = 6
 LONG_ERROR_WORDS = 7
 
+RIVALS = 4
+SIZES = (100, 100_000)
+"""A history's size counts only between these, as the thresholds were not fitted far beyond."""
+
+
+class Signs(NamedTuple):
+    """What speaks for a match."""
+
+    similarity: float
+    lead: float
+    """Over the mean of the best other matches. Generic text is near to many, and leads none."""
+    meaning: float
+    """The similarity of the embeddings alone. A paraphrase shares few words."""
+    size: float
+    """The decimal logarithm of the number of tickets searched."""
+
 
 class Calibration(NamedTuple):
-    """A high similarity alone is no confidence, as generic text is near to many tickets. So a
-    match is `likely` by its similarity and its lead over the best other match."""
+    """In a larger history, chance gives a higher best similarity and a smaller lead."""
 
     lead_weight: float
     likely: float
     meaning_weight: float
     related: float
-    """A paraphrase shares few words, so here the embedding counts for more than in the ranking."""
+    related_per_size: float
 
-    def verdict(self, similarity: float, lead: float, meaning: float) -> Verdict:
-        if similarity + self.meaning_weight * max(meaning - similarity, 0) < self.related:
+    def confidence(self, signs: Signs) -> float:
+        return (signs.similarity + self.lead_weight * signs.lead) * signs.size
+
+    def nearness(self, signs: Signs) -> float:
+        return signs.similarity + self.meaning_weight * max(signs.meaning - signs.similarity, 0)
+
+    def verdict(self, signs: Signs) -> Verdict:
+        if self.nearness(signs) < self.related + self.related_per_size * signs.size:
             return "weak"
-        return "likely" if similarity + self.lead_weight * lead >= self.likely else "related"
+        return "likely" if self.confidence(signs) >= self.likely else "related"
 
 
 CALIBRATION: dict[Shape, Calibration] = {
-    "line": Calibration(lead_weight=1.0, likely=0.95, meaning_weight=0.5, related=0.3),
-    "prose": Calibration(lead_weight=1.0, likely=0.7, meaning_weight=0.5, related=0.3),
+    "line": Calibration(24.3, 26.5, 1.0, 0.06, 0.126),
+    "prose": Calibration(3.0, 4.35, 0.25, 0.037, 0.069),
 }
 
 
@@ -39,21 +61,31 @@ def most_incidents(question: Question) -> int:
     return MOST_INCIDENTS_OF_A_LONG_ERROR if is_long else MOST_INCIDENTS
 
 
-def meaning(question: Question, candidate: Candidate) -> float:
-    return question.readable * (1 - candidate.parts.get("meaning", 1))
+def read_signs(question: Question, candidates: list[Candidate], searched: int) -> list[Signs]:
+    best = sorted(candidates, key=lambda c: -c.similarity)[: RIVALS + 1]
+    size = math.log10(min(searched + SIZES[0], SIZES[1]))
+
+    def signs(c: Candidate) -> Signs:
+        rivals = [rival.similarity for rival in best if rival is not c][:RIVALS]
+        meaning = question.readable * (1 - c.parts.get("meaning", 1))
+        return Signs(c.similarity, c.similarity - sum(rivals) / (len(rivals) or 1), meaning, size)
+
+    return list(map(signs, candidates))
 
 
 def judge(
-    question: Question, candidates: list[Candidate], doubted: set[int], *, generic: bool
+    question: Question,
+    candidates: list[Candidate],
+    searched: int,
+    *,
+    generic: bool,
+    doubted: set[int],
 ) -> dict[int, Verdict]:
     """The verdict on each candidate's row. A `doubted` row is at most related."""
-    calibration = CALIBRATION[question.shape]
-    best = [*sorted((c.similarity for c in candidates), reverse=True)[:2], 0.0, 0.0]
     settled = generic or any(c.holds_error for c in candidates)
     verdicts: dict[int, Verdict] = {}
-    for c in candidates:
-        lead = c.similarity - best[c.similarity == best[0]]
-        verdict = calibration.verdict(c.similarity, lead, meaning(question, c))
+    for c, signs in zip(candidates, read_signs(question, candidates, searched), strict=True):
+        verdict = CALIBRATION[question.shape].verdict(signs)
         if c.holds_error:
             verdict = "related" if generic else "same"
         elif verdict == "likely" and (settled or c.row in doubted):
