@@ -1,0 +1,62 @@
+"""Large synthetic histories, made of real tickets' text and vectors, recombined and perturbed.
+
+Embedding a million tickets would take hours. So each ticket here has the title and the start of
+one real ticket, the end of another, and a made-up word. Its vector is a noisy mix of theirs.
+"""
+
+from collections.abc import Iterator
+from datetime import UTC, datetime, timedelta
+from functools import cache
+from itertools import islice
+from pathlib import Path
+from string import ascii_lowercase
+
+import numpy as np
+from trackers import Tracker
+
+from ticketknn import History, Ticket
+from ticketknn.features import reading
+from ticketknn.knn.blocks import Floats
+from ticketknn.knn.vectors import quantize
+from ticketknn.store.tables import Embedded, batches
+
+START = datetime(2015, 1, 1, tzinfo=UTC)
+
+
+def unit_vectors(history: History) -> Floats:
+    parts = history.engine.searcher().space.index.vectors
+    return np.concatenate([part.values * part.scales[:, None] for part in parts])
+
+
+def recombined(trackers: list[Tracker]) -> Iterator[tuple[Ticket, bytes]]:
+    tickets = [ticket for tracker in trackers for ticket in tracker.history.tickets()]
+    vectors = np.concatenate([unit_vectors(tracker.history) for tracker in trackers])
+    random = np.random.default_rng(0)
+    for number in range(10**9):
+        a, b = random.integers(len(tickets), size=2)
+        start, end = (tickets[i].body.split("\n") for i in (a, b))
+        word = "".join(ascii_lowercase[i] for i in random.integers(26, size=5))
+        body = "\n".join([word, *start[: len(start) // 2], *end[len(end) // 2 :]])
+        created = START + timedelta(minutes=5 * number)
+        ticket = Ticket(f"S-{number}", tickets[a].title, body, tickets[a].service, None, created)
+        noise = random.normal(0, 0.02, vectors.shape[1])
+        yield ticket, quantize(vectors[a] + 0.5 * vectors[b] + noise).tobytes()
+
+
+def history_of(size: int, trackers: list[Tracker]) -> Path:
+    path = trackers[0].work / f"synthetic-{size}.db"
+    with History.open(path) as history:
+        if not history.info().counts:
+            made, tables = recombined(trackers), history.store.primary()
+            history.save([next(made)[0]])
+            recipe = tables.settings()["recipe"]
+            with tables.writing() as writer:
+                for batch in batches(islice(made, size - 1)):
+                    numbers = writer.insert(ticket for ticket, _ in batch)
+                    embedded = (Embedded("", vector) for _, vector in batch)
+                    writer.put_vectors(dict(zip(numbers, embedded, strict=True)), recipe)
+        # Every line comes many times over, so a cache without bounds makes indexing quicker.
+        usual, reading._read_cached = reading._read_cached, cache(reading._read)
+        history.engine.searcher()
+        reading._read_cached = usual
+    return path
