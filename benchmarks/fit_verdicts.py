@@ -20,7 +20,7 @@ from ticketknn.history.queries import scrub_query
 from ticketknn.history.search import Searcher
 from ticketknn.history.space import TicketSpace
 from ticketknn.history.statistics import subset
-from ticketknn.history.verdicts import RIVALS, Calibration, Signs, read_signs
+from ticketknn.history.verdicts import RIVALS, Calibration, Chance, read_signs
 
 TASKS = ("ticket", "line", "title")
 WHOLE = 0
@@ -32,7 +32,8 @@ LEAST_PRECISION = {"line": 0.75, "prose": 0.8}
 """Of `likely`, among queries that have a duplicate."""
 MOST_FALSE_ALARMS = 0.098
 """Of `same` and `likely` together, among tickets that have no marked duplicate."""
-MOST_FOREIGN_RELATED = 0.05
+MOST_FOREIGN_RELATED = {"similarity": 0.05, "meaning": 0.075}
+"""Of foreign queries, the share that each sign may call `related`. Some of them truly are."""
 
 random = np.random.default_rng(0)
 
@@ -95,7 +96,7 @@ def fit_likely(seen: pd.DataFrame) -> tuple[float, float]:
     features = [(s.similarity * s.size, s.lead * s.size) for s in undecided.signs]
     per_similarity, per_lead = LogisticRegression().fit(features, undecided.right).coef_[0]
     lead_weight = round(per_lead / per_similarity, 1)
-    confidence = undecided.signs.map(Calibration(lead_weight, 0, 0, 0, 0).confidence)
+    confidence = undecided.signs.map(Calibration(lead_weight, 0, None, None).confidence)
 
     def is_safe(threshold: float) -> bool:
         likely = undecided[confidence >= threshold]
@@ -108,22 +109,18 @@ def fit_likely(seen: pd.DataFrame) -> tuple[float, float]:
     return lead_weight, next(filter(is_safe, np.arange(0, confidence.max(), 0.05)))
 
 
-def fit_related(seen: pd.DataFrame, meaning_weight: float) -> tuple[float, float]:
-    """A straight line through the nearness that foreign queries reach by chance, at each size."""
+def fit_chance(seen: pd.DataFrame, sign: str) -> Chance:
+    """A straight line through what foreign queries reach by chance, at each size."""
     foreign = seen[(seen.kind == "foreign") & ~seen.held]
-    nearness = foreign.signs.map(Calibration(0, 0, meaning_weight, 0, 0).nearness)
-    sizes = foreign.signs.map(lambda signs: signs.size).groupby(foreign.drawn).mean()
-    by_chance = nearness.groupby(foreign.drawn).quantile(1 - MOST_FOREIGN_RELATED)
-    slope, start = np.polyfit(sizes, by_chance, 1)
-    return start, slope
+    signs = pd.DataFrame(foreign.signs.tolist()).groupby(foreign.drawn.to_numpy())
+    by_chance = signs[sign].quantile(1 - MOST_FOREIGN_RELATED[sign])
+    slope, start = np.polyfit(signs["size"].mean(), by_chance, 1).round(3).tolist()
+    return Chance(start, slope)
 
 
 def fit(seen: pd.DataFrame) -> Calibration:
-    likely = fit_likely(seen)
-    choices = [Calibration(*likely, w, *fit_related(seen, w)) for w in np.linspace(0, 1, 5)]
-    right: list[Signs] = seen.signs[seen.right].tolist()
-    best = min(choices, key=lambda choice: list(map(choice.verdict, right)).count("weak"))
-    return Calibration(*(round(float(number), 3) for number in best))
+    lead_weight, likely = (round(float(number), 2) for number in fit_likely(seen))
+    return Calibration(lead_weight, likely, *(fit_chance(seen, s) for s in MOST_FOREIGN_RELATED))
 
 
 def main() -> None:

@@ -28,30 +28,37 @@ class Signs(NamedTuple):
     """The decimal logarithm of the number of tickets searched."""
 
 
+class Chance(NamedTuple):
+    """The level that few queries reach with a history that has nothing to do with them."""
+
+    start: float
+    per_size: float
+
+    def at(self, size: float) -> float:
+        return self.start + self.per_size * size
+
+
 class Calibration(NamedTuple):
     """In a larger history, chance gives a higher best similarity and a smaller lead."""
 
     lead_weight: float
     likely: float
-    meaning_weight: float
-    related: float
-    related_per_size: float
+    similarity: Chance
+    meaning: Chance
 
     def confidence(self, signs: Signs) -> float:
         return (signs.similarity + self.lead_weight * signs.lead) * signs.size
 
-    def nearness(self, signs: Signs) -> float:
-        return signs.similarity + self.meaning_weight * max(signs.meaning - signs.similarity, 0)
-
     def verdict(self, signs: Signs) -> Verdict:
-        if self.nearness(signs) < self.related + self.related_per_size * signs.size:
+        size = signs.size
+        if signs.similarity < self.similarity.at(size) and signs.meaning < self.meaning.at(size):
             return "weak"
         return "likely" if self.confidence(signs) >= self.likely else "related"
 
 
 CALIBRATION: dict[Shape, Calibration] = {
-    "line": Calibration(24.3, 26.5, 1.0, 0.06, 0.126),
-    "prose": Calibration(3.0, 4.35, 0.25, 0.037, 0.069),
+    "line": Calibration(24.3, 26.5, Chance(0.035, 0.13), Chance(-0.029, 0.127)),
+    "prose": Calibration(3.0, 4.35, Chance(0.052, 0.058), Chance(0.051, 0.085)),
 }
 
 
