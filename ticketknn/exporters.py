@@ -13,7 +13,7 @@ LIST_FIELDS = ("comments", "fixes", "sightings")
 """In CSV, each of these is one cell of JSON."""
 
 # "=SUM(A1)", " @cmd"; also "'quoted'", so that our own apostrophe can be told from the text's
-FORMULA_START = re.compile(r"['\t\r\n]|\s*+[=+\-@＝＋－＠]")
+FORMULA_START = re.compile(r"\A(?:['\t\r\n]|\s*+[=+\-@＝＋－＠])")
 
 
 def write_jsonl(tickets: Iterable[Ticket], stream: TextIO) -> None:
@@ -32,7 +32,7 @@ def write_csv(tickets: Iterable[Ticket], stream: TextIO) -> None:
 
 def unguarded(cell: str) -> str:
     """The text of a cell that `write_csv` kept from being read as a formula."""
-    return cell[1:] if cell[:1] == "'" and FORMULA_START.match(cell, 1) else cell
+    return cell[1:] if cell[:1] == "'" and FORMULA_START.match(cell[1:]) else cell
 
 
 def _cell(value: Any) -> Any:

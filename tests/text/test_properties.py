@@ -2,13 +2,14 @@
 
 import importlib
 import pkgutil
+import re
 import time
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
+from support import seeded
 
-import ticketknn.logs
 import ticketknn.text
 from ticketknn.text import clean, mask, read_line, redact
 from ticketknn.text.regex import Regex
@@ -19,26 +20,32 @@ PATIENCE = 20
 
 
 def regexes_in(value, name):
-    if isinstance(value, Regex):
+    if isinstance(value, Regex | re.Pattern):
         yield name, value
     elif isinstance(value, dict | list | tuple):
         for key, item in value.items() if isinstance(value, dict) else enumerate(value):
             yield from regexes_in(item, f"{name}[{key}]")
 
 
-REGEXES = {
-    regex: name
-    for package in (ticketknn.text, ticketknn.logs)
-    for module in pkgutil.iter_modules(package.__path__, f"{package.__name__}.")
-    for key, value in vars(importlib.import_module(module.name)).items()
-    if key.isupper()
-    for name, regex in regexes_in(value, key)
-}
+def regexes(*, of_lines):
+    """Those that read a log line are tried at its start. The others search whole texts."""
+    return {
+        regex: name
+        for module in pkgutil.walk_packages(ticketknn.__path__, "ticketknn.")
+        if module.name != "ticketknn.__main__"
+        and module.name.startswith(("ticketknn.text", "ticketknn.logs")) == of_lines
+        for key, value in vars(importlib.import_module(module.name)).items()
+        if key.isupper()
+        for name, regex in regexes_in(value, key)
+    }
+
+
+REGEXES = regexes(of_lines=True)
+SEARCHING = {x: name for x, name in regexes(of_lines=False).items() if x not in REGEXES}
 EXAMPLES = [regex.example for regex in REGEXES]
 FUNCTIONS = [getattr(ticketknn.text, name) for name in ticketknn.text.__all__ if name.islower()]
 FUNCTIONS.remove(ticketknn.text.severity)
 
-seeded = settings(derandomize=True, deadline=None, database=None, max_examples=150)
 log_like = st.lists(st.sampled_from(EXAMPLES) | st.text(max_size=8), max_size=5).map(" ".join)
 
 
@@ -58,6 +65,16 @@ def test_everything_is_linear_on_one_repeated_character(character):
         began = time.process_time()
         function(text)
         assert time.process_time() - began < PATIENCE, function
+
+
+@pytest.mark.parametrize("regex", SEARCHING, ids=SEARCHING.values())
+def test_every_other_regex_searches_in_linear_time(regex):
+    compiled = getattr(regex, "compiled", regex)
+    for character in 'a1 \n.-:/"[{<*!`':
+        run = character * MEGABYTE
+        began = time.process_time()
+        compiled.search(run if isinstance(compiled.pattern, str) else run.encode())
+        assert time.process_time() - began < PATIENCE, character
 
 
 @seeded

@@ -9,6 +9,8 @@ T = "2027-01-02 03:04:05"
 Z = "2027-01-02T03:04:05Z"
 HEADERS = [
     (f"{Z} ERROR [cart] ", "error", "cart"),
+    (f"{Z} ERROR [Cart] ", "error", "cart"),
+    (f"{Z} ERROR [Main] ", "error", None),
     (f"{Z} cart WARN ", "warn", "cart"),
     (f"cart {Z} ERROR ", "error", "cart"),
     (f"{Z} ERROR cart-service: ", "error", "cart-service"),

@@ -116,8 +116,11 @@ def export_command(form: str | None, output: Path | None, db: str | None) -> Non
 
     is_csv = form == "csv" or (not form and output and output.suffix.lower() == ".csv")
     with open_history(db) as history:
-        if not history.info().counts:  # a mistyped --db must not overwrite a backup with nothing
-            raise InputError(f"The history {history.store.name} is empty.")
+        if not history.info().counts:
+            empty = f"The history {history.store.name} is empty."
+            if output and output.is_file() and output.stat().st_size:  # --db may be mistyped
+                raise InputError(f"{empty} {output} was left as it is.")
+            warn(empty)
         if output and output.resolve() == Path(history.store.name):
             raise InputError(f"{output} is the history itself.")
         os.umask(0o077)

@@ -84,6 +84,7 @@ def _details(match: Match, result: Result, explain: bool) -> Iterator[str]:
     if explain:
         shares = sorted(match.blocks.items(), key=lambda item: -item[1])
         blocks = ", ".join(f"{name} {share:.0%}" for name, share in shares)
+        blocks = blocks if match.distance else "it holds all of the query"
         why = f"similarity {match.similarity:.2f}; distance {match.distance:.2f}: {blocks}"
         yield from _field("why", why, 2)
         yield from _field("words", " ".join(evidence.words) or "none in common", 2)

@@ -39,9 +39,9 @@ HEADINGS = {
 INDEX_NAMES = names("index, readme, _index")
 
 # ---\ntitle: Outage\n---
-FRONT_MATTER = re.compile(rf"\s*+---[ \t]*+\n(.{{0,{MAX_FRONT_MATTER}}}?)\n---[ \t]*+\n", re.S)
+FRONT_MATTER = re.compile(rf"\A\s*+---[ \t]*+\n(.{{0,{MAX_FRONT_MATTER}}}?)\n---[ \t]*+\n", re.S)
 # "# Outage", or the start of front matter
-MARKDOWN_START = re.compile(r"\s*+(?:#{1,2} [^\n,;\t]*+\n|---\n)")
+MARKDOWN_START = re.compile(r"\A\s*+(?:#{1,2} [^\n,;\t]*+\n|---\n)")
 # 2025-03-04, 2025_03_04, 20250304
 ISO_DAY = re.compile(r"(?<!\d)((?:19|20)\d\d)[-_./]?(0[1-9]|1[0-2])[-_./]?([0-3]\d)(?!\d)")
 # "Date: 4 March 2025", "- Service: checkout", "| Team | payments |"
@@ -52,7 +52,7 @@ EMBEDDED_FILE = re.compile(r"(?<=;base64,)[A-Za-z0-9+/=]{1000,}")
 HEADING_NUMBER = re.compile(r"^[\d.一二三四五六七八九十、]{1,6}")
 # template.md, incident-template.md, template-incident-report.md; not 2025-03-04-template-error.md
 TEMPLATE_NAME = re.compile(
-    r"(?:[\W_0]|incident|report|post|mortem|runbook|模板)*+template"
+    r"\A(?:[\W_0]|incident|report|post|mortem|runbook|模板)*+template"
     r"(?:[\W_]|incident|report|post|mortem|runbook)*+",
     re.I,
 )

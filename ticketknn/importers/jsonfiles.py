@@ -21,7 +21,7 @@ ENVELOPES = (
 TICKET_KEYS = frozenset({"id", "key", "number", "title", "body", "subject", "summary"})
 
 # '[{"id"' or '{ "id"'; not '[Export of May]'
-JSON_START = re.compile(r"""\s*+(?:\{\s*+["}]|\[\s*+[\[\]{"])""")
+JSON_START = re.compile(r"""\A\s*+(?:\{\s*+["}]|\[\s*+[\[\]{"])""")
 # What parts documents that follow one another, as `gh api --paginate` and `jq` write them
 SPACE = re.compile(r"[\s\ufeff]*")
 

@@ -30,7 +30,9 @@ STRAY_BRACKET = re.compile(rf"<(?!{TAG}|(?=/?[A-Z]{{2}}|/?P>)(?i:{TAG}))")
 # <!-- Describe the bug -->
 HTML_COMMENT = re.compile(r"<!--(?:(?!<!--|-->).)*+-->", re.S)
 # "<p>It broke</p>", "one<br>two"; not a line that quotes the error page of a proxy
-HTML_START = re.compile(rf"\s*+<(?:{BLOCK_TAGS}|span|font|b|strong|img|iframe)[\s>]|[^<\n]*+<br\b")
+HTML_START = re.compile(
+    rf"\A\s*+<(?:{BLOCK_TAGS}|span|font|b|strong|img|iframe)[\s>]|\A[^<\n]*+<br\b"
+)
 BLOCK_TAG = re.compile(BLOCK_TAGS)  # div
 BLANK_LINES = re.compile(r"\n(?:[ \t]*+\n){2,}")  # three newlines in a row
 

@@ -26,7 +26,7 @@ MAX_RESTARTS = 100
 # "Total", "Total: 12 tickets", "Generated at 10:15 by Jira", "(12 rows)", a closing code fence
 FOOTER = re.compile(
     r"(?:(?:grand )?totals?|sum|summe|合计|总计|共)(?:[\s:：]*+\d++\s?\w{0,12})?:?"
-    r"|(?:generated|exported) (?:at|on|by|from)\b.*|\(?\d++ rows?\)?|```",
+    r"|(?:generated|exported) (?:at|on|by|from)\b.*|\A\(?\d++ rows?\)?|```",
     re.I,
 )
 

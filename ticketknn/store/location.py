@@ -13,7 +13,7 @@ from ticketknn.store.database import Sqlite
 from ticketknn.store.migrations import migrate
 from ticketknn.store.tables import Tables
 
-URL_SCHEME = re.compile(r"([a-z][a-z0-9+]*)://")
+URL_SCHEME = re.compile(r"\A([a-z][a-z0-9+]*)://")
 """`postgresql://` at the start."""
 
 

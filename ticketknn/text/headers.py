@@ -195,6 +195,7 @@ def _with_context(text: str, position: int, header: Line) -> Line:
         position = field.end()
         name = (field["bracketed"] or "")[1:-1].strip() or field["column"] or field["named"] or ""
         level = level or LEVEL_WORDS.get(name.lower())
+        name = name.lower() if field["bracketed"] and name.istitle() else name
         if not service and SERVICE.fullmatch(name) and name not in LEVEL_WORDS:
             service = name
         if field["logger"] and text[position : position + 80].lstrip().startswith((": ", "- ")):

@@ -1,0 +1,119 @@
+"""Importing, adding, resolving and looking."""
+
+import pytest
+from support import DISK, POOL, SAMPLES, run, run_json
+
+SHEET = f'Key,Subject,Notes,Created\nA-1,Checkout is down,"{POOL}",2026-01-05\n'
+
+
+def best(text):
+    return run_json("similar", text)[0]["matches"][0]
+
+
+def test_an_incident_from_the_page_to_the_next_page(db, monkeypatch):
+    monkeypatch.setenv("TICKETKNN_DB", db)
+    run("similar", "--file", SAMPLES / "checkout.log", status=1)
+    run("add", "--from-last", "1", "--id", "N-1", "--team", "database")
+    assert "no fix recorded" in run("show", "N-1").stdout
+    run("resolve", "N-1", "Grew the volume.")
+    run("resolve", "N-1", "Pruned old WAL.")
+    assert all(fix in run("show", "N-1").stdout for fix in ("Grew the volume.", "Pruned old WAL."))
+    (found, _) = sorted(run_json("similar", "--file", SAMPLES / "checkout.log"), key=count)
+    match = found["matches"][0]
+    assert [match[key] for key in ("id", "verdict", "resolution", "service")] == [
+        *("N-1", "same"),
+        *("Pruned old WAL.", "orders-db"),
+    ]
+    run("add", "--id", "N-2", stdin=f"2027-01-02T03:04:05Z ERROR [cart] {POOL}\n")
+    run("link", "N-2", "--duplicate-of", "N-1")
+    assert "Pruned old WAL. (from N-1)" in run("similar", POOL).stdout
+    assert run("list", "--service", "cart").stdout.split()[:2] == ["N-2", "2027-01-02"]
+    run("remove", "N-1")
+    assert run_json("info")[0]["tickets"] == 1
+
+
+def count(found):
+    return found["count"]
+
+
+def test_import_says_what_it_read_and_reads_it_again(tmp_path, home):
+    (tmp_path / "a.csv").write_text(SHEET)
+    options = ("--map", "body=Notes", "--url-template", "https://tracker.example/{id}")
+    assert "Checkout is down" in run("import", "a.csv", "--dry-run", *options).stdout
+    assert not home.exists()
+    said = run("import", "a.csv", *options).stdout
+    assert "title        <- Subject" in said
+    assert said.endswith("0 with a fix, 1 with an error line, 0 with a service, 1 with a link.\n")
+    (tmp_path / "a.csv").write_text(SHEET + "A-2,Disk,No space left on device,2026-01-06\n")
+    assert "1 new, 0 updated, 1 unchanged" in run("import", "--again").stdout
+    assert best("No space left on device")["url"] == "https://tracker.example/A-2"
+
+
+def test_a_bad_row_is_reported_and_the_good_ones_are_kept():
+    done = run("import", "-", stdin='{"title": "One"}\n{"title": \n{"title": "Two"}\n', status=2)
+    assert "line 2" in done.stderr
+    assert {ticket["title"] for ticket in run_json("list")} == {"One", "Two"}
+
+
+def test_two_spreadsheets_with_the_same_ids_do_not_overwrite_each_other(tmp_path):
+    for name, title in (("a.csv", POOL), ("b.csv", "Disk is full")):
+        (tmp_path / name).write_text(f'id,title\n42,"{title}"\n')
+    for name in ("a.csv", "b.csv", "b.csv", "a.csv"):
+        run("import", name)
+    assert sorted(ticket["title"] for ticket in run_json("list")) == ["Disk is full", POOL]
+
+
+def test_only_a_fix_is_called_one(tmp_path):
+    (tmp_path / "runbooks").mkdir()
+    (tmp_path / "runbooks" / "DiskFull.md").write_text(
+        "# DiskFull\n\n## Meaning\n\nA volume is full.\n\n## Diagnosis\n\nRun df.\n"
+    )
+    run("import", "runbooks")
+    run("import", "-", stdin=f'{{"id": "A", "title": "{POOL}", "comments": ["Any news?"]}}')
+    assert "last comment  Any news?" in run("similar", POOL).stdout
+    alert = run("similar", "[FIRING:2] DiskFull namespace=prod").stdout
+    assert alert.startswith("RUNBOOK")
+    assert "diagnosis  Run df." in alert
+
+
+def test_an_empty_history_never_overwrites_a_backup(tmp_path):
+    (tmp_path / "backup.jsonl").write_text("precious")
+    assert run("export").stdout == ""
+    run("export", "-o", "backup.jsonl", status=2)
+    assert (tmp_path / "backup.jsonl").read_text() == "precious"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["add"], "needs a title"),
+        (["add", "--from-last", "1"], "no last summary"),
+        (["resolve", "X-1", "Fixed."], "no ticket X-1"),
+        (["show", "X-1"], "no ticket X-1"),
+        (["remove", "X-1"], "no ticket X-1"),
+        (["import", "missing.csv"], "missing.csv"),
+        (["import", "--again"], "No file has been imported"),
+        (["export", "-o", "missing/a.csv"], "missing"),
+    ],
+)
+def test_a_mistake_is_named(arguments, cause):
+    assert cause in run(*arguments, status=2).stderr
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "unneeded"),
+    [
+        (["--help"], 0, {"numpy"}),
+        (["similar", "--nonsense"], 2, {"numpy"}),
+        (["show", "A"], 0, {"numpy"}),
+        (["resolve", "A", "Fixed."], 0, {"numpy"}),
+        (["parse"], 0, {"onnxruntime"}),
+        (["similar", DISK], 0, {"torch", "sklearn", "pandas", "scipy", "huggingface_hub"}),
+    ],
+)
+def test_a_command_loads_only_what_it_needs(history, arguments, status, unneeded):
+    history.add(DISK, id="A")
+    imports = run(*arguments, status=status, PYTHONPROFILEIMPORTTIME=1).stderr.splitlines()
+    loaded = {line.rpartition("|")[2].strip() for line in imports}
+    assert "click" in loaded
+    assert not loaded & unneeded
