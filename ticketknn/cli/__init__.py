@@ -1,5 +1,6 @@
 """The command line. A command's module is imported only when that command is used."""
 
+import gc
 import io
 import os
 import sys
@@ -104,4 +105,9 @@ def main() -> NoReturn:
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A pipe gets UTF-8, as JSON must be. A terminal gets what it can show.
         sys.stdout.reconfigure(encoding=None if sys.stdout.isatty() else "utf-8", errors="replace")
-    cli.main(prog_name="ticketknn")
+    # Nearly all that a query allocates is modules, so collecting, at exit too, finds no garbage.
+    gc.set_threshold(200_000)
+    try:
+        cli.main(prog_name="ticketknn")
+    finally:
+        gc.freeze()

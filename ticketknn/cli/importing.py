@@ -8,12 +8,11 @@ from typing import TYPE_CHECKING
 import click
 
 from ticketknn.cli import EXIT_ERROR
-from ticketknn.cli.log_options import log_options
+from ticketknn.cli.log_options import GetLogFormat, log_options
 from ticketknn.cli.options import db_option, model_option, open_history, progress_bar, warn
 
 if TYPE_CHECKING:
     from ticketknn.history.importing import FileReport, Import
-    from ticketknn.logs import LogFormat
     from ticketknn.results import Tally
 
 PREVIEWED = 3
@@ -50,7 +49,7 @@ def import_command(
     dry_run: bool,
     again: bool,
     logs: bool,
-    log_format: "LogFormat",
+    log_format: GetLogFormat,
     model: str | None,
     db: str | None,
 ) -> None:
@@ -77,7 +76,7 @@ def import_command(
         for name, _, column in (pair.partition("=") for pair in mapping)
     }
     options = (
-        log_format if logs else ImportOptions(columns, source, url_template, day_first, timezone)
+        log_format() if logs else ImportOptions(columns, source, url_template, day_first, timezone)
     )
     with open_history(db, create=not dry_run) as history, progress_bar() as bar:
         jobs = remembered(history.store.local) if again else []

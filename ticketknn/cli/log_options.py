@@ -1,13 +1,15 @@
 """The options of every command that reads a log."""
 
 from collections.abc import Callable
-from functools import wraps
+from functools import partial, wraps
 from typing import TYPE_CHECKING, Any
 
 import click
 
 if TYPE_CHECKING:
     from ticketknn.logs import LogFormat
+
+GetLogFormat = Callable[[], "LogFormat"]
 
 _OPTIONS = (
     click.option(
@@ -39,7 +41,10 @@ _OPTIONS = (
 
 
 def log_options(command: Callable[..., Any]) -> Callable[..., Any]:
-    """Add the options, and hand the command one argument for them all: `log_format`."""
+    """Add the options, and hand the command one argument for them all: `log_format`.
+
+    It is a function, so that a command that reads no log need not load the log reader.
+    """
 
     @wraps(command)
     def with_log_format(
@@ -50,7 +55,9 @@ def log_options(command: Callable[..., Any]) -> Callable[..., Any]:
         save_format: bool,
         **kwargs: Any,
     ) -> Any:
-        log_format = _log_format(level, dict(map(_split, fields)), pattern, save=save_format)
+        log_format = partial(_log_format, level, dict(map(_split, fields)), pattern)
+        if save_format:
+            log_format(save=True)
         return command(*args, log_format=log_format, **kwargs)
 
     decorated: Callable[..., Any] = with_log_format
@@ -67,7 +74,7 @@ def _split(field: str) -> tuple[str, str]:
 
 
 def _log_format(
-    level: str, fields: dict[str, str], pattern: str | None, *, save: bool
+    level: str, fields: dict[str, str], pattern: str | None, *, save: bool = False
 ) -> "LogFormat":
     from ticketknn.config import load_log_format, save_log_format
     from ticketknn.logs import LogFormat

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 
 import click
 
-from ticketknn.cli.log_options import log_options
+from ticketknn.cli.log_options import GetLogFormat, log_options
 
 if TYPE_CHECKING:
-    from ticketknn.logs import Event, LogFormat, Totals
+    from ticketknn.logs import Event, Totals
 
 
 @click.command("parse")
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 @log_options
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object for each event.")
 @click.option("--db", hidden=True, expose_value=False)
-def parse_command(path: str, log_format: "LogFormat", as_json: bool) -> None:
+def parse_command(path: str, log_format: GetLogFormat, as_json: bool) -> None:
     """Show what is read from a log. Needs no history and no model.
 
     PATH is a file or a .gz file. Without it, standard input is read.
@@ -32,7 +32,7 @@ def parse_command(path: str, log_format: "LogFormat", as_json: bool) -> None:
         raise click.UsageError("Name a log file, or pipe one in.")
     totals = Totals()
     with open_log(path) as stream:
-        for event in read_events(stream, log_format, totals):
+        for event in read_events(stream, log_format(), totals):
             click.echo(
                 json.dumps(event.to_record(), ensure_ascii=False) if as_json else _row(event)
             )

@@ -2,16 +2,13 @@
 
 import sys
 from datetime import datetime
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
-from ticketknn.cli.log_options import log_options
+from ticketknn.cli.log_options import GetLogFormat, log_options
 from ticketknn.cli.options import db_option, json_option, open_history, print_json
 from ticketknn.errors import InputError
-
-if TYPE_CHECKING:
-    from ticketknn.logs import LogFormat
 
 LONGEST_TITLE = 200
 
@@ -37,7 +34,7 @@ def add_command(
     title: str | None,
     body: str | None,
     id_: str | None,
-    log_format: "LogFormat",
+    log_format: GetLogFormat,
     as_json: bool,
     db: str | None,
     **given: str | None,
@@ -77,10 +74,10 @@ def add_command(
         click.echo(f"Added {ticket.id}: {phrases.headline(ticket)}")
 
 
-def _piped_error(log_format: "LogFormat") -> dict[str, Any] | None:
+def _piped_error(log_format: GetLogFormat) -> dict[str, Any] | None:
     from ticketknn.logs import Summary
 
-    summary = Summary(log_format)
+    summary = Summary(log_format())
     summary.read(sys.stdin.buffer)
     errors = summary.errors
     if not errors:

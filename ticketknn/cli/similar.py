@@ -2,16 +2,12 @@
 
 import sys
 from datetime import datetime
-from typing import TYPE_CHECKING
 
 import click
 
 from ticketknn.cli import EXIT_NO_MATCH
-from ticketknn.cli.log_options import log_options
+from ticketknn.cli.log_options import GetLogFormat, log_options
 from ticketknn.cli.options import db_option, demo_option, json_option, open_history, read_when
-
-if TYPE_CHECKING:
-    from ticketknn.logs import LogFormat
 
 
 @click.command("similar")
@@ -49,7 +45,7 @@ def similar_command(
     explain: bool,
     follow: bool,
     everything: bool,
-    log_format: "LogFormat",
+    log_format: GetLogFormat,
     as_json: bool,
     markdown: bool,
     demo: bool,
@@ -75,17 +71,15 @@ def similar_command(
     from ticketknn.cli.triage import Triage, View
     from ticketknn.results import Options
 
+    options = Options(k, since, before, only_service, prefer_recent)
+    view = View(as_json, markdown, explain, everything, keep_rows=not demo)
     with open_history(db, demo=demo) as history:
-        triage = Triage(
-            history,
-            Options(k, since, before, only_service, prefer_recent),
-            View(as_json, markdown, explain, everything, keep_rows=not demo),
-            service,
-            status,
-        )
         if text:
-            matched = triage.text(" ".join(text))
+            matched = Triage(history, options, view, service, status).text(" ".join(text))
         else:
-            matched = triage.logs(files or ("-",), log_format, follow=follow)
+            from ticketknn.cli.log_triage import LogTriage
+
+            triage = LogTriage(history, options, view, service, status)
+            matched = triage.logs(files or ("-",), log_format(), follow=follow)
     if not matched:
         raise click.exceptions.Exit(EXIT_NO_MATCH)

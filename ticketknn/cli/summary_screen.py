@@ -1,12 +1,15 @@
 """The screen for a log: its distinct errors, worst first, each with its best match."""
 
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from ticketknn.cli import phrases
 from ticketknn.cli.findings import Finding
 from ticketknn.cli.layout import clip, pad, screen_size, table, width
 from ticketknn.cli.screen import coloured, differing_fixes, match_screen
-from ticketknn.logs import Totals
+
+if TYPE_CHECKING:
+    from ticketknn.logs import Totals
 
 BARS = "▁▂▃▄▅▆▇█"
 INDENT = " " * 4
@@ -32,7 +35,7 @@ def summary_screen(findings: list[Finding], *, everything: bool, explain: bool) 
         yield f"{len(left):,} more distinct ({events}) left out. Add --all to see them."
 
 
-def totals_lines(findings: list[Finding], totals: Totals) -> Iterator[str]:
+def totals_lines(findings: list[Finding], totals: "Totals") -> Iterator[str]:
     seen = sum(finding.result.seen_before for finding in findings)
     kept = "errors and warnings" if totals.events != 1 else "error or warning"
     is_mild = any(finding.level in ("trace", "debug", "info") for finding in findings)

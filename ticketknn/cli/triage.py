@@ -1,11 +1,8 @@
-"""`ticketknn similar`: search for one text or for each error of a log, and print the answers."""
+"""`ticketknn similar`: search for one text, and print the answers in any view."""
 
-import sys
-import time
-from collections.abc import Iterable, Sequence
-from contextlib import suppress
-from dataclasses import dataclass, field
-from typing import NamedTuple
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, NamedTuple
 
 import click
 
@@ -14,13 +11,12 @@ from ticketknn.cli.findings import Finding, to_record, worst_first
 from ticketknn.cli.markdown import markdown
 from ticketknn.cli.options import print_json
 from ticketknn.cli.screen import match_screen
-from ticketknn.cli.summary_screen import answer, heads, summary_screen, totals_lines
+from ticketknn.cli.summary_screen import summary_screen, totals_lines
 from ticketknn.history import History
-from ticketknn.logs import DistinctError, LogFormat, Summary, Totals, open_log
 from ticketknn.results import Options, Query
 
-QUIET_SECONDS = 2
-"""Reading that takes longer says so, as an endless pipe would otherwise look like a hang."""
+if TYPE_CHECKING:
+    from ticketknn.logs import Totals
 
 
 class View(NamedTuple):
@@ -33,73 +29,20 @@ class View(NamedTuple):
 
 @dataclass
 class Triage:
-    """`text` and `logs` return whether anything matched."""
+    """`text` and `report` return whether anything matched."""
 
     history: History
     options: Options
     view: View
     service: str | None
     status: str | None
-    _started: float = field(default_factory=time.monotonic, init=False)
-    _said_reading: bool = field(default=False, init=False)
 
     def text(self, text: str) -> bool:
         (result,) = self.history.search([Query(text, self.service, self.status)], self.options)
         finding = Finding(result, result.pattern, result.level, 1, result.time, result.time)
-        return self._report([finding], None)
+        return self.report([finding], None)
 
-    def logs(self, paths: Sequence[str], log_format: LogFormat, *, follow: bool) -> bool:
-        summary = Summary(log_format)
-        with suppress(KeyboardInterrupt):  # ends the reading, and not the command
-            for path in paths:
-                with open_log(path) as stream:
-                    if follow:
-                        for error, news in summary.follow(stream):
-                            self._announce(self._search([error], summary)[0], news)
-                    else:
-                        summary.read(stream, self._show_progress)
-        if self._said_reading and sys.stderr.isatty():
-            click.echo("\r\x1b[K", err=True, nl=False)
-        return self._report(self._search(summary.errors, summary), summary.totals)
-
-    def _search(self, errors: list[DistinctError], summary: Summary) -> list[Finding]:
-        events = [error.event for error in errors]
-        queries = [
-            Query(e.text.strip() or "-", self.service or e.service, self.status or e.status)
-            for e in events
-        ]
-        return [
-            Finding(
-                result,
-                error.event.pattern,
-                error.event.level,
-                error.count,
-                error.first_seen,
-                error.last_seen,
-                summary.histogram(error),
-            )
-            for error, result in zip(
-                errors, self.history.search(queries, self.options), strict=True
-            )
-        ]
-
-    def _announce(self, finding: Finding, news: str) -> None:
-        if self.view.as_json:
-            print_json(to_record(finding, explain=self.view.explain) | {"news": news})
-        else:
-            _print([*heads([finding], ["SURGE" if news == "surge" else "first"]), *answer(finding)])
-
-    def _show_progress(self, summary: Summary) -> None:
-        in_place = sys.stderr.isatty()
-        if time.monotonic() - self._started > QUIET_SECONDS and (
-            in_place or not self._said_reading
-        ):
-            self._said_reading = True
-            lines = phrases.counted(summary.totals.lines, "line")
-            said = f"Reading: {lines} so far. Ctrl-C sums up; --follow shows errors at once."
-            click.echo(f"\r{said}" if in_place else said, err=True, nl=not in_place)
-
-    def _report(self, findings: list[Finding], totals: Totals | None) -> bool:
+    def report(self, findings: list[Finding], totals: "Totals | None") -> bool:
         view, rows = self.view, worst_first(findings)
         if view.keep_rows:
             last_summary.save([_row(finding) for finding in rows])
@@ -108,13 +51,13 @@ class Triage:
             for finding in findings:
                 print_json(to_record(finding, explain=view.explain) | {"row": numbers[id(finding)]})
         elif view.markdown:
-            _print([*totals_lines(rows, totals), ""] if totals else [])
-            _print(markdown(rows, everything=view.everything))
+            echo_lines([*totals_lines(rows, totals), ""] if totals else [])
+            echo_lines(markdown(rows, everything=view.everything))
         elif totals:
-            _print(totals_lines(rows, totals))
-            _print(summary_screen(rows, everything=view.everything, explain=view.explain))
+            echo_lines(totals_lines(rows, totals))
+            echo_lines(summary_screen(rows, everything=view.everything, explain=view.explain))
         else:
-            _print(match_screen(rows[0].result, explain=view.explain))
+            echo_lines(match_screen(rows[0].result, explain=view.explain))
         matched = any(finding.result.similar for finding in findings)
         if findings and not matched:
             click.echo(
@@ -134,6 +77,6 @@ def _row(finding: Finding) -> last_summary.Row:
     }
 
 
-def _print(lines: Iterable[str]) -> None:
+def echo_lines(lines: Iterable[str]) -> None:
     for line in lines:
         click.echo(line)

@@ -85,10 +85,11 @@ class Import:
         tickets = export.tickets
         for ticket in self._sources.settle(tickets, export.notes) if export.anonymous else tickets:
             report.tickets += 1
+            lines = f"{ticket.title}\n{ticket.text}".split("\n")
             self.having.update(
                 {
                     "a fix": bool(ticket.resolution),
-                    "an error line": reads_like_failure(f"{ticket.title}\n{ticket.text}"),
+                    "an error line": any(map(reads_like_failure, lines)),
                     "a service": bool(ticket.service),
                     "a link": bool(ticket.url),
                 }

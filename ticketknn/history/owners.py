@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from ticketknn.knn import Vote, vote
 from ticketknn.results import Match, Owner
 
-VOTERS = 5
-"""Chosen by the time-ordered cross-validation of `ticketknn evaluate`."""
+VOTERS = 7
+"""Chosen by the time-ordered cross-validation of `benchmarks/votes.py`."""
 
 
 def count_votes(matches: Sequence[Match]) -> Vote[str] | None:

@@ -22,8 +22,16 @@ def scrub_status(status: Status | None) -> Status | None:
     return int(text) if is_number and str(int(text)) == text else text or None
 
 
-def scrub(ticket: Ticket) -> Ticket:
-    """The ticket without secrets or control characters. Its id keeps all that is printable."""
+def scrub(ticket: Ticket, stored: Ticket | None = None) -> Ticket:
+    """The ticket without secrets or control characters. Its id keeps all that is printable.
+
+    Redacting is most of the work of importing a ticket again, so `stored` text is spared it.
+    """
+    redacted = {stored.title, stored.body, *stored.comments} if stored else ()
+
+    def scrubbed(text: str) -> str:
+        return text if (text := clean(text)) in redacted else redact(text)
+
     if not ticket.id:
         raise InputError("A ticket needs an id.")
     if ticket.created and ticket.created.utcoffset() is None:
@@ -35,10 +43,10 @@ def scrub(ticket: Ticket) -> Ticket:
         ticket,
         id=clean(ticket.id),
         duplicate_of=ticket.duplicate_of and clean(ticket.duplicate_of),
-        title=scrub_text(ticket.title),
-        body=scrub_text(ticket.body),
+        title=scrubbed(ticket.title),
+        body=scrubbed(ticket.body),
         status=scrub_status(ticket.status),
-        comments=tuple(map(scrub_text, ticket.comments)),
+        comments=tuple(map(scrubbed, ticket.comments)),
         fixes=tuple(Fix(scrub_text(fix.text), fix.recorded) for fix in ticket.fixes),
         **optional,  # type: ignore[arg-type]
     )
@@ -46,7 +54,7 @@ def scrub(ticket: Ticket) -> Ticket:
 
 def merge(old: Ticket | None, new: Ticket) -> Ticket:
     """The new version, with the fixes, links and sightings that were recorded here."""
-    if old is None:
+    if old is None or old == new:
         return new
     merged = replace(new, duplicate_of=new.duplicate_of or old.duplicate_of)
     if recorded := {fix for fix in (*old.fixes, *new.fixes) if fix.recorded}:

@@ -3,8 +3,6 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-import numpy as np
-
 from ticketknn.features import featurizer, identity
 from ticketknn.features.embedding import Embedder
 from ticketknn.features.featurizer import Subject
@@ -87,7 +85,7 @@ class Searcher:
         """Whether the error is generic, and its incidents if their fixes differ."""
         rows = holding.containing
         families = self.space.column("family")[rows]
-        if len(rows) < 2 or len(np.unique(families)) > MOST_LINKED_HOLDERS:
+        if len(rows) < 2 or len(set(families.tolist())) > MOST_LINKED_HOLDERS:
             return len(rows) > 1, ()
         family_of = dict(zip(rows.tolist(), families.tolist(), strict=True))
         tickets = {row: t for row, t in self.tickets(family_of).items() if t.kind == "ticket"}

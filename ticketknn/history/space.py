@@ -151,7 +151,7 @@ class TicketSpace:
         """The rows with another status than the query's, or without one of its other codes."""
         rows = np.array([c.row for c in candidates if c.parts.get("status") != 1], np.intp)
         for code in identity.codes(question.subject):
-            rows = rows[np.isin(rows, self.holders(term(Field.WORD, code)))]
+            rows = rows[np.isin(rows, self.holders(term(Field.WORD, code)), kind="table")]
         return {c.row for c in candidates} - set(rows.tolist())
 
     def compatible(self, rows: Indices, block: str, code: int) -> Indices:

@@ -26,12 +26,12 @@ def fit(index: Index, tables: Tables) -> None:
     width = index.vectors[0].values.shape[1]
     stored = Vectors(index.vectors, Whitening.fit(np.empty((0, width))))
     rows: Indices = np.flatnonzero(index.column("family"))  # remembered logs have none
-    values, scales, _ = stored.take(evenly(rows, WHITENING_SAMPLE))
+    values, scales = stored.take(evenly(rows, WHITENING_SAMPLE))
     index.whitening = Whitening.fit(values * scales[:, None])
 
     rows = evenly(rows, VARIANCE_SAMPLE)
     numbers = index.column("number")[rows].tolist()
-    vectors = dict(zip(numbers, stored.take(rows).values, strict=True))
+    vectors = dict(zip(numbers, stored.take(rows)[0], strict=True))
     entries, queries = [], []
     for number, ticket in sorted(tables.where_in("number", numbers)):
         reading = Reading(ticket.title, ticket.text[:SAMPLE_CHARACTERS])

@@ -10,6 +10,7 @@ from ticketknn.history.records import merge, scrub, searched
 from ticketknn.results import Progress, Tally
 from ticketknn.store.location import LocalStore
 from ticketknn.store.tables import Embedded, Stored, Tables, Writer, batches
+from ticketknn.text import clean
 from ticketknn.ticket import Key, Ticket
 
 FEW = 8
@@ -66,7 +67,7 @@ class Saver:
     def save(self, tickets: Iterable[Ticket], progress: Progress) -> Tally:
         """Each batch is committed and indexed before the next, so an interruption loses little."""
         tally = Tally()
-        for batch in batches(map(scrub, tickets)):
+        for batch in batches(tickets):
             self._save_batch(batch, tally)
             progress(len(batch))
         return tally
@@ -100,7 +101,9 @@ class Saver:
 
     def _save_batch(self, batch: list[Ticket], tally: Tally) -> None:
         local, recipe = self._store.local, self._embedder.recipe
-        stored = local.with_keys([ticket.key for ticket in batch])
+        stored = local.with_keys([(t.source or "", clean(t.id)) for t in batch])
+        batch = [scrub(t, stored[t.key].ticket if t.key in stored else None) for t in batch]
+        stored |= local.with_keys({ticket.key for ticket in batch} - stored.keys())
         amended, replaced = _changes(batch, stored)
         tally.read += len(batch)
         if not (amended or replaced):

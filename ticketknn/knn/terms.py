@@ -15,14 +15,20 @@ Bag = Mapping[int, float]
 
 MOST_ROWS = 2**16
 """In one `Postings`, so that a row's position takes two bytes."""
+RUN = 64
 FULL_WEIGHT = 255
 PRIOR_ROWS = 20
 """Rarity is judged as if there were this many more rows, with none of the terms."""
 
 
 class Postings(NamedTuple):
-    """The rows that hold `terms[i]`, and their weights, lie from `offsets[i]` to the next."""
+    """The rows that hold `terms[i]`, and their weights, lie from `offsets[i]` to the next.
 
+    A binary search of all the terms would page in most of them. So it goes through `lasts`, the
+    last term of each run, and then reads that one run. The final run is filled up.
+    """
+
+    lasts: NDArray[np.uint64]
     terms: NDArray[np.uint64]
     offsets: NDArray[np.uint32]
     rows: NDArray[np.uint16]
@@ -53,13 +59,17 @@ class Postings(NamedTuple):
         order = np.argsort(terms, kind="stable")
         terms = terms[order]
         starts = np.flatnonzero(np.append(True, terms[1:] != terms[:-1])[: len(terms)])
-        offsets = np.append(starts, len(terms)).astype(np.uint32)
-        return cls(terms[starts], offsets, rows.astype(np.uint16)[order], weights[order], size)
+        filling = RUN - len(starts) % RUN
+        offsets = np.append(starts, [len(terms)] * (filling + 1)).astype(np.uint32)
+        terms = np.pad(terms[starts], (0, filling), constant_values=np.iinfo(np.uint64).max)
+        rows = rows.astype(np.uint16)[order]
+        return cls(terms[RUN - 1 :: RUN].copy(), terms, offsets, rows, weights[order], size)
 
     def spans(self, terms: NDArray[np.uint64]) -> tuple[Indices, Indices]:
         """Where each term's rows start and end. An unknown term's span is empty."""
-        starts = self.offsets[self.terms.searchsorted(terms, "left")]
-        return starts, self.offsets[self.terms.searchsorted(terms, "right")]
+        runs = self.lasts.searchsorted(terms)
+        at = runs * RUN + (self.terms.reshape(-1, RUN)[runs] >= terms[:, None]).argmax(axis=1)
+        return self.offsets[at], self.offsets[at + (self.terms[at] == terms)]
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,9 +88,9 @@ class Terms:
 
     def holders(self, term: int) -> Indices:
         """The rows that hold a term, in order."""
-        found, first = [np.empty(0, np.intp)], np.intp(0)
+        found, first, terms = [np.empty(0, np.intp)], np.intp(0), np.array([term], np.uint64)
         for part in self.parts:
-            start, end = part.spans(np.uint64(term))  # type: ignore[arg-type]
+            (start,), (end,) = part.spans(terms)
             if start < end:
                 found.append(part.rows[start:end] + first)
             first += part.size
@@ -99,10 +109,10 @@ class Terms:
         for part, (starts, ends) in zip(self.parts, spans, strict=True):
             held = [slice(*span) for span in zip(starts.tolist(), ends.tolist(), strict=True)]
             rows = np.concatenate([part.rows[span] for span in held], dtype=np.intp)
-            gains = np.repeat(shares, ends - starts)
+            gains = np.repeat(shares.astype(np.float32), ends - starts)
             if self.weighted:
                 gains *= np.concatenate([part.weights[span] for span in held])
-            similarities[first : first + part.size] = np.bincount(rows, gains, part.size)
+            np.add.at(similarities[first:], rows, gains)
             first += part.size
         return from_similarities(similarities)
 

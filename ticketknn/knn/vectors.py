@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import numpy as np
 import simsimd
 from numpy.typing import NDArray
 
-from ticketknn.knn.blocks import Floats, Indices, from_similarities
+from ticketknn.knn.blocks import Floats, Indices, Mask, from_similarities
 
 Bytes = NDArray[np.int8]
 
@@ -29,12 +29,19 @@ class Packed(NamedTuple):
 
     values: Bytes
     scales: NDArray[np.float32]
-    signs: NDArray[np.uint8]
+    signs: NDArray[np.uint64]
+    """One column for each vector. Laid out so, numpy scans them faster than FAISS or SimSIMD."""
 
     @classmethod
     def of(cls, values: Bytes) -> Self:
         lengths = np.linalg.norm(values.astype(np.float32), axis=1)
-        return cls(values, 1 / lengths.clip(1), np.packbits(values > 0, axis=1))
+        return cls(values, 1 / lengths.clip(1), _signs(values))
+
+    @classmethod
+    def join(cls, parts: Sequence[Self], keep: Mask) -> Self:
+        """The rows of `parts`, one after another, less those that `keep` leaves out."""
+        values, scales, signs = zip(*parts, strict=True)
+        return cls(np.vstack(values)[keep], np.hstack(scales)[keep], np.hstack(signs)[:, keep])
 
 
 class Whitening(NamedTuple):
@@ -64,22 +71,18 @@ class Vectors:
     def __len__(self) -> int:
         return sum(len(part.values) for part in self.parts)
 
-    def take(self, rows: Indices) -> Packed:
-        """Some rows, which must ascend."""
+    def take(self, rows: Indices) -> tuple[Bytes, Floats]:
+        """The values and scales of some rows, which must ascend."""
         starts = np.cumsum([0, *(len(part.values) for part in self.parts)])
         cuts = np.searchsorted(rows, starts)
-        local = [rows[cuts[i] : cuts[i + 1]] - starts[i] for i in range(len(self.parts))]
-        return Packed(
-            *(
-                np.concatenate([array[at] for array, at in zip(arrays, local, strict=True)])
-                for arrays in zip(*self.parts, strict=True)
-            )
-        )
+        local = [(p, rows[cuts[i] : cuts[i + 1]] - starts[i]) for i, p in enumerate(self.parts)]
+        values = np.concatenate([part.values.take(at, axis=0) for part, at in local])
+        return values, np.concatenate([part.scales[at] for part, at in local])
 
     def squared_distances(self, value: Bytes, rows: Indices | None = None) -> Floats:
         probe, slope, offset = self._probe(value)
-        parts = self.parts if rows is None else [self.take(rows)]
-        dots = np.concatenate([_scan(probe, part.values, "dot") * part.scales for part in parts])
+        parts = [part[:2] for part in self.parts] if rows is None else [self.take(rows)]
+        dots = np.concatenate([_dots(probe, values) * scales for values, scales in parts])
         return from_similarities((dots * slope - offset).clip(0))
 
     def estimate(self, value: Bytes) -> Floats:
@@ -88,10 +91,10 @@ class Vectors:
         The share of signs that differ is about the angle between two vectors, over π.
         """
         probe, slope, offset = self._probe(value)
-        signs = np.packbits(probe > 0)
-        differing = np.concatenate([_scan(signs, part.signs, "hamming") for part in self.parts])
-        differing *= np.float32(np.pi / len(probe))
-        cosines: Floats = np.cos(differing, out=differing)
+        signs = _signs(probe[None])
+        differing = [np.bitwise_count(p.signs ^ signs).sum(0, np.uint16) for p in self.parts]
+        angles = np.concatenate(differing) * np.float32(np.pi / len(probe))
+        cosines: Floats = np.cos(angles, out=angles)
         cosines *= np.float32(-slope * np.linalg.norm(probe))
         cosines += 1 + offset
         return cosines
@@ -105,8 +108,13 @@ class Vectors:
         return probe, slope, slope * float(probe @ mean)
 
 
-def _scan(query: Indices, rows: Indices, metric: Literal["dot", "hamming"]) -> NDArray[np.float32]:
-    dtype: Literal["bin8", "int8"] = "bin8" if metric == "hamming" else "int8"
+def _signs(values: Bytes) -> NDArray[np.uint64]:
+    bits = np.zeros((len(values), -(-values.shape[1] // 64) * 64), bool)
+    bits[:, : values.shape[1]] = values > 0
+    return np.ascontiguousarray(np.packbits(bits, axis=1).view(np.uint64).T)
+
+
+def _dots(query: Bytes, rows: Bytes) -> NDArray[np.float32]:
     # Never with `out=`: each such call drops a reference to None, until the interpreter aborts.
-    found = simsimd.cdist(query[None], rows, metric=metric, dtype=dtype, out_dtype="float32")
+    found = simsimd.cdist(query[None], rows, metric="dot", dtype="int8", out_dtype="float32")
     return np.asarray(found).ravel()

@@ -15,6 +15,8 @@ Arrays = dict[str, NDArray[Any]]
 
 ALIGNMENT = 64
 CHECKSUM_BYTES = 8
+WRITE_BYTES = 1 << 16
+"""Linux caches a file in pieces as large as its writes, and maps a whole one at each touch."""
 
 
 class DamagedError(ValueError):
@@ -29,8 +31,9 @@ def write_arrays(path: Path, arrays: Mapping[str, NDArray[Any]], notes: object =
     draft = path.with_suffix(".draft")
     with open(draft, "wb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
         for piece in (np.frombuffer(header, np.uint8), *arrays.values()):
-            padding = np.zeros(-piece.nbytes % ALIGNMENT, np.uint8)
-            for chunk in (piece.ravel().data, padding.data):
+            data = piece.ravel().view(np.uint8).data
+            chunks = (data[at : at + WRITE_BYTES] for at in range(0, len(data), WRITE_BYTES))
+            for chunk in (*chunks, memoryview(bytes(-len(data) % ALIGNMENT))):
                 file.write(chunk)
                 checksum.update(chunk)
         file.write(checksum.digest())

@@ -24,6 +24,7 @@ MIGRATIONS: list[list[str]] = [
             UNIQUE (id, source)
         )""",
         "CREATE INDEX tk_tickets_created ON tk_tickets (created)",
+        "CREATE INDEX tk_tickets_kind ON tk_tickets (kind) WHERE kind <> 'ticket'",
         "CREATE INDEX tk_tickets_duplicate_of ON tk_tickets (duplicate_of)",
         "CREATE TABLE tk_retired (revision INTEGER PRIMARY KEY, number INTEGER NOT NULL)",
         # A ticket has a second row here only while `reindex` moves to another recipe.

@@ -67,11 +67,10 @@ class Segment:
             name: np.concatenate([part.columns[name] for part in parts])[keep]
             for name in parts[0].columns
         }
-        vectors = zip(*(part.vectors for part in parts), strict=True)
         return cls(
             columns,
             Postings.join([part.postings for part in parts], keep),
-            Packed(*(np.concatenate(arrays)[keep] for arrays in vectors)),
+            Packed.join([part.vectors for part in parts], keep),
         )
 
     @classmethod

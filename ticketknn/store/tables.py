@@ -66,7 +66,13 @@ class Tables:
         self._run(_UPSERT.format("tk_notes"), name, value)
 
     def count(self) -> dict[str, int]:
-        return dict(self._run("SELECT kind, count(*) FROM tk_tickets GROUP BY kind"))
+        """By kind. Plain tickets are the rest, as counting them one by one would take long."""
+        others = "SELECT kind, count(*) FROM tk_tickets WHERE kind <> 'ticket' GROUP BY kind"
+        counts = dict(
+            self._run(f"{others} UNION ALL SELECT 'all', (SELECT count(*) FROM tk_tickets)")
+        )
+        rest = counts.pop("all") - sum(counts.values())
+        return counts | {"ticket": rest} if rest else counts
 
     def with_keys(self, keys: Collection[Key]) -> dict[Key, Stored]:
         wanted = set(keys)
