@@ -9,7 +9,7 @@ import pytest
 from ticketknn.logs import Summary, summary
 from ticketknn.logs.quiet import QuietLines
 from ticketknn.logs.repeats import Repeats
-from ticketknn.logs.settings import LogFormat
+from ticketknn.logs.scanner import Scanner
 
 START = datetime(2027, 1, 2, 12, tzinfo=UTC)
 
@@ -82,6 +82,10 @@ FORMATS = {
     "syslog": lambda t, level, service, text: (
         f"<{14 if level == 'INFO' else 11}>1 {t} host {service} 1 - - {text}"
     ),
+    "no level": lambda t, level, service, text: (
+        f"Jan  2 {t[11:19]} host {service}[{len(text) % 3}]: "
+        + (text if level == "INFO" else f"[{level}] {text}")
+    ),
     "access": lambda t, level, service, text: (
         f'::1 - - [02/Jan/2027:{t[11:19]} +0000] "GET /{service}/{len(text)} HTTP/1.1" '
         f"{200 if level == 'INFO' else 500 + len(text) % 4} 512"
@@ -92,6 +96,7 @@ MESSAGES = (
     "GET /cart/{number} {code}",
     "connect to db.example:{port} refused",
     "cache:{port} is gone",
+    "sync ended with {errors} errors",
     "job {word} failed for user={word} with exit code {small}",
     "lease lost pod=cart-6f9d7c5b8-{pod} req={hex}",
 )
@@ -106,13 +111,17 @@ def synthetic_log(write):
             number=pick.randrange(900),
             port=pick.choice([pick.randrange(32768, 60000)] * 8 + [5432, 6379, 50051]),
             word=pick.choice(["backup", "ab12cd34ef", "restore"]),
+            errors=pick.choice([0, 0, 3, 20]),
             small=pick.choice([1, 137]),
             pod="".join(pick.choices("bcdfg2456", k=5)),
             hex=f"{pick.getrandbits(48):012x}",
         )
         yield write(f"{START + timedelta(seconds=second):%FT%TZ}", level, service, text)
         if pick.random() < 0.03:
-            prefix = f"{service}-1  | " if write is FORMATS["compose"] else ""
+            prefix = {
+                FORMATS["compose"]: f"{service}-1  | ",
+                FORMATS["no level"]: f"Jan  2 12:00:00 host {service}[{len(text) % 3}]: ",
+            }.get(write, "")
             yield f"{prefix}java.io.IOException: disk full\n{prefix}\tat a.B.save(B.java:7)"
 
 
@@ -120,8 +129,8 @@ def synthetic_log(write):
 def test_the_shortcuts_agree_with_reading_every_line(monkeypatch, name):
     log = "\n".join(synthetic_log(FORMATS[name]))
     reads = []
-    read = LogFormat.read
-    monkeypatch.setattr(LogFormat, "read", lambda self, raw: reads.append(raw) or read(self, raw))
+    take = Scanner._take_line
+    monkeypatch.setattr(Scanner, "_take_line", lambda *given: reads.append(1) or take(*given))
 
     def outcome():
         reads.clear()
@@ -133,7 +142,7 @@ def test_the_shortcuts_agree_with_reading_every_line(monkeypatch, name):
     monkeypatch.setattr(QuietLines, "learn", lambda *_: None)
     monkeypatch.setattr(Repeats, "learn", lambda *_: None)
     assert quick == outcome()
-    assert quick_reads < len(reads)
+    assert quick_reads < 0.9 * len(reads)
 
 
 def test_a_silent_pipe_reports_progress_and_an_interrupt_loses_nothing(pipe):

@@ -8,7 +8,7 @@ from ticketknn.logs.documents import as_json_lines, record_over_lines, unpack
 from ticketknn.logs.drafts import Draft
 from ticketknn.logs.events import Event
 from ticketknn.logs.quiet import QuietLines, lines_with_failed_status
-from ticketknn.logs.repeats import Repeats
+from ticketknn.logs.repeats import Known, Repeats, Stamps
 from ticketknn.logs.settings import LogFormat
 from ticketknn.logs.streams import read_text, whole_lines
 from ticketknn.logs.tables import rows_as_json_lines
@@ -21,13 +21,13 @@ FEW_LINES = 5
 """An input of no more events than this, none with a level, was picked by hand: all are kept."""
 LONGEST_GAP = 2000
 """How many lines from other sources may stand between two lines of one event."""
+DROPPED_PER_LEARNT = 53
+"""Learning a line costs about as much as reading this many. A prime keeps in step with no log."""
 
 RECORD_START = Regex(r'\{\s*+"', example='{"msg": "cut sh')
 
-Stamps = list[str | None]
-"""Where the timestamps of a known error's further lines are put."""
-_Repeat = tuple[Stamps, str | None, str, int]
-"""A known error's line that a trace may yet follow: the list, its stamp, itself, its number."""
+_Repeat = tuple[Known, str | None, str, int]
+"""A known line that a trace may yet follow: its shape, its stamp, itself and its number."""
 
 
 @dataclass(slots=True)
@@ -70,7 +70,9 @@ class Scanner:
         self._totals = totals
         self._keep = keep
         self._quiet = QuietLines(log_format)
-        self._repeats: Repeats[Stamps] = Repeats(log_format)
+        self._repeats: Repeats = Repeats(log_format)
+        self._dropped: Stamps = []
+        self._dropped_in_full = 0
         self._open: dict[str, Draft | _Repeat] = {}
         self._last_lines: dict[str, int] = {}
         self._few: list[Draft] | None = []
@@ -108,6 +110,8 @@ class Scanner:
                 self._skipped = ""
         self._totals.lines += self.number - self._counted
         self._counted = self.number
+        self._totals.below_level += len(self._dropped)
+        self._dropped.clear()
 
     def finish(self) -> None:
         self.close_idle(self.number, self.number)
@@ -123,18 +127,29 @@ class Scanner:
         return min(numbers, default=self.number + 1)
 
     def _take_repeats(self, block: str, position: int) -> int:
-        regex, known, opened = self._repeats.regex, self._repeats.known, self._open
+        regex, shapes, opened = self._repeats.regex, self._repeats.known, self._open
         while regex and (match := regex.match(block, position)):
-            (stamps, source), stamp = known[match.lastindex or 0]
+            known = shapes[match.lastindex]
+            _, source, _, may_run_on, stamp_group, source_group = known
+            source = match[source_group] if source_group else source
             last = opened.get(source)
             if isinstance(last, tuple):
-                last[0].append(last[1])
-            elif last and (last.lines > 1 or last.awaits_exception):
-                break
+                if may_run_on and last[0].headed:
+                    break
+                last[0].stamps.append(last[1])
             elif last:
+                if last.lines > 1 or last.awaits_exception or (may_run_on and last.head.headed):
+                    break
                 self._close(source)
+            elif may_run_on and self._last_skipped(source):
+                break
             self.number += 1
-            opened[source] = stamps, match[stamp] if stamp else None, match[0], self.number
+            opened[source] = (
+                known,
+                match[stamp_group] if stamp_group else None,
+                match[0],
+                self.number,
+            )
             position = match.end()
         return position
 
@@ -212,7 +227,7 @@ class Scanner:
         draft = self._open.pop(source, None)
         self._last_lines.pop(source, None)
         if isinstance(draft, tuple):
-            draft[0].append(draft[1])
+            draft[0].stamps.append(draft[1])
         elif draft and draft.number:
             self._settle(draft)
 
@@ -231,6 +246,15 @@ class Scanner:
             self._quiet.learn(draft.raw)
         elif self._few is not None:
             self._few = [*self._few, draft] if len(self._few) < FEW_LINES else None
+        elif draft.stands_alone and draft.raw:
+            self._learn_dropped(draft)
+
+    def _learn_dropped(self, draft: Draft) -> None:
+        """A line without a level is mild only by its words. Sampling finds the usual ones."""
+        self._repeats.missed()
+        self._dropped_in_full += 1
+        if not (self._dropped_in_full % DROPPED_PER_LEARNT or self._repeats.is_half_full):
+            self._repeats.learn(draft, self._dropped)
 
 
 def read_events(

@@ -10,7 +10,7 @@ T = TypeVar("T")
 class Shapes(Generic[T]):
     """Shapes that share their first pieces share the work of matching them.
 
-    One piece of a shape may be a group in plain parentheses: its timestamp.
+    A piece of a shape may be a group in plain parentheses.
     """
 
     def __init__(self, capacity: int) -> None:
@@ -31,21 +31,22 @@ class Shapes(Generic[T]):
 
     def source(self) -> str:
         """An expression without groups that matches any of the shapes."""
-        return _branches(self._tree, None, 0)
+        return _branches(self._tree, None, ())
 
-    def compile(self) -> tuple[re.Pattern[str], list[tuple[T, int]]]:
-        """An expression, and for each `lastindex` of it, the value and the stamp's group."""
+    def compile(self) -> tuple[re.Pattern[str], dict[int, tuple[T, tuple[int, ...]]]]:
+        """An expression, and for each `lastindex` of it, the value and its groups' numbers."""
         groups: list[Any] = [None]
-        return re.compile(_branches(self._tree, groups, 0), re.ASCII), groups
+        regex = re.compile(_branches(self._tree, groups, ()), re.ASCII)
+        return regex, {index: shape for index, shape in enumerate(groups) if shape}
 
 
-def _branches(node: dict[str, Any], groups: list[Any] | None, stamp: int) -> str:
+def _branches(node: dict[str, Any], groups: list[Any] | None, before: tuple[int, ...]) -> str:
     branches = []
     for piece, child in node.items():
-        branch, opened = "", stamp
+        branch, opened = "", before
         while piece:
             if piece.startswith("(") and not piece.startswith("(?") and groups is not None:
-                opened = len(groups)
+                opened += (len(groups),)
                 groups.append(None)
             branch += piece
             if len(child) > 1:

@@ -9,7 +9,8 @@ from typing import BinaryIO, Literal
 
 from ticketknn.logs.distinct import DistinctError
 from ticketknn.logs.events import Event
-from ticketknn.logs.scanner import Scanner, Stamps, Totals, read_blocks
+from ticketknn.logs.repeats import Stamps
+from ticketknn.logs.scanner import Scanner, Totals, read_blocks
 from ticketknn.logs.settings import LogFormat
 from ticketknn.text import severity
 from ticketknn.text.times import read_seconds
@@ -37,11 +38,12 @@ class _Tally:
     surges_told: int = -1
 
     def settle(self) -> None:
-        moments = [*self.moments, *map(read_seconds, self.stamps)]
+        timed = read_seconds(list(filter(None, self.stamps)))
+        timed = sorted(filter(None, timed + self.moments)) if self.moments else timed
+        untimed = len(self.stamps) + len(self.moments) - len(timed)
         self.moments.clear()
         self.stamps.clear()
-        timed = sorted(filter(None, moments))
-        self.error.add(timed, len(moments) - len(timed))
+        self.error.add(timed, untimed)
 
 
 class Summary:

@@ -1,5 +1,6 @@
 """The spellings of a timestamp, and the moment that one stands for."""
 
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from functools import lru_cache
 
@@ -57,13 +58,19 @@ def read_time(stamp: str) -> datetime | None:
         return None
 
 
-def read_seconds(stamp: str | None) -> float | None:
-    """A timestamp as seconds since the epoch."""
-    time = read_time(stamp) if stamp else None
-    return time.timestamp() if time else None
+def read_seconds(stamps: list[str]) -> list[float]:
+    """Those of the timestamps that can be read, as seconds since the epoch, in rising order."""
+    with suppress(ValueError, OverflowError, OSError):  # ISO 8601 needs no loop in Python
+        seconds = sorted(map(datetime.timestamp, map(datetime.fromisoformat, stamps)))
+        if not stamps or (read_time(min(stamps)) and read_time(max(stamps)) and "-" in stamps[0]):
+            return seconds
+    return sorted(map(datetime.timestamp, filter(None, map(_read_time_cached, stamps))))
 
 
-@lru_cache(maxsize=256)
+_read_time_cached = lru_cache(maxsize=1 << 14)(read_time)
+
+
+@lru_cache(maxsize=1 << 14)
 def _read_spelled_time(stamp: str) -> datetime:
     from dateutil import parser
 
