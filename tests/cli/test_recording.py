@@ -32,6 +32,15 @@ def test_an_incident_from_the_page_to_the_next_page(db, monkeypatch):
     assert run_json("info")[0]["tickets"] == 1
 
 
+def test_text_may_start_with_a_dash():
+    run("add", "-bash: jq: command not found", "--fix", "- install jq", "--team=on call")
+    match = best("-bash: jq: command not found")
+    assert [match[key] for key in ("title", "resolution", "team", "verdict")] == [
+        *("-bash: jq: command not found", "- install jq"),
+        *("on call", "same"),
+    ]
+
+
 def count(found):
     return found["count"]
 

@@ -45,6 +45,10 @@ class Commands(click.Group):
         command: click.Command = getattr(module, f"{cmd_name}_command")
         return command
 
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """No option has a space in its name, so "-bash: jq: command not found" is text."""
+        return super().parse_args(ctx, [f" {arg}" if _is_text(arg) else arg for arg in args])
+
     def invoke(self, ctx: click.Context) -> Any:
         """The one error handler. An argument or a file may hold secrets, so all is redacted."""
         try:
@@ -67,6 +71,10 @@ class Commands(click.Group):
             import traceback
 
             _fail(f"this is a bug; please report it.\n{traceback.format_exc()}", EXIT_ERROR)
+
+
+def _is_text(argument: str) -> bool:
+    return argument.startswith("-") and " " in argument.partition("=")[0]
 
 
 def _safe(message: str) -> str:

@@ -29,7 +29,7 @@ UNIT = Regex(
     r"|entries)\b(?!=))",
     example=" ms",
 )
-THREE_DIGITS = Regex(r"[1-5](?<![\w./-].)\d\d(?![\w/]|[.,:-]\d)", example="503")
+THREE_DIGITS = Regex(r"[1-5](?<![\w./-].)(?<!:\d\d,.)\d\d(?![\w/]|[.,:-]\d)", example="503")
 CODE_BY_PLACE = Regex(
     r"(?<=\()\d{1,5}(?:: |\)[:A-Z])|(?<=\] \[)\d{4}\] |^\d{3,5}(?: \(|: )",
     example="1045 (28000): Access denied",
