@@ -63,6 +63,18 @@ def test_same_ignores_variables_and_the_header(filled):
 @pytest.mark.parametrize(
     ("stored", "asked"),
     [
+        ("can’t open “cart” – retrying", 'can\'t open "cart" - retrying'),
+        ("失败：超时", "失败:超时"),
+    ],
+)
+def test_typography_makes_no_other_error(filled, stored, asked):
+    filled.add(stored)
+    assert filled.similar(asked)[0].verdict == "same"
+
+
+@pytest.mark.parametrize(
+    ("stored", "asked"),
+    [
         ("worker stopped with exit code 137", "worker stopped with exit code 1"),
         ("GET /cart returned status 401", "GET /cart returned status 503"),
         ("cannot connect to db.internal:5432", "cannot connect to cache.internal:6379"),

@@ -1,6 +1,7 @@
 """What a text says, read in the same way for a ticket and for a query."""
 
 import html
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -33,6 +34,7 @@ MARKUP = Regex(
 QUOTED = Regex(r"`([^`\n]{12,1000}+)`", example="`connection refused`")
 CODE = Regex(r"[;{}]$|^[}\])<]|^(?://|/\*)|\w = \S|\w: ?\S{1,80}+,$", example="x = f(y);")
 NOT_PROSE = Regex(r"https?://\S+|[!-&(-+/:-@\[-^`{-~]+|[.-]{2,}", example="-->")
+TYPOGRAPHY = str.maketrans("‘’“”–—", "''\"\"--")
 EDGES = " .。!,;:`'\"*>-"
 
 
@@ -140,7 +142,7 @@ def _read(raw: str) -> TextLine:
     return TextLine(
         message,
         pattern,
-        pattern.strip(EDGES).casefold() if words else "",
+        _plain_spelling(pattern).strip(EDGES).casefold() if words else "",
         words,
         pairs,
         find_values(message) if DIGIT.search(message) else [],
@@ -149,6 +151,11 @@ def _read(raw: str) -> TextLine:
         line.service,
         line.status,
     )
+
+
+def _plain_spelling(text: str) -> str:
+    """Undo what a word processor or a Chinese keyboard does to an error that is typed or pasted."""
+    return text if text.isascii() else unicodedata.normalize("NFKC", text).translate(TYPOGRAPHY)
 
 
 _read_cached = lru_cache(maxsize=1 << 13)(_read)
