@@ -13,12 +13,15 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from statistics import median
 from typing import NamedTuple
 
 import numpy as np
+from logs import FORMATS, entries
 from synthetic import history_of, unit_vectors
 from trackers import Tracker, arguments, read_trackers
 
@@ -159,6 +162,18 @@ class Suite:
         ):
             compare(f"{name}, 1,000,000", large, small, "at 1,000")
 
+    def shared(self) -> None:
+        if not (url := os.environ.get("BENCHMARK_POSTGRES")):
+            print("Set BENCHMARK_POSTGRES to the URL of an empty database to time that.")
+            return
+        local, lines = self.history(10_000), self.error_lines(15)
+        with History.open(local) as source, History.open(url) as target:
+            target.save(source.tickets())
+            api = [milliseconds(x.similar, self.error_lines(200)) for x in (target, source)]
+        runs = [[run(*OURS, "similar", "--db", db, line) for db in (url, local)] for line in lines]
+        compare("New process, PostgreSQL", *map(typical, zip(*runs, strict=True)), "SQLite")
+        print("API, PostgreSQL: {:.1f} ms; SQLite: {:.1f} ms".format(*api))
+
     def commands(self) -> None:
         print(f"--help: {run(*OURS, '--help')}")
         for size in (1_000, 100_000):
@@ -176,6 +191,17 @@ class Suite:
             ):
                 print(f"{command}, {size:,}: {run(*OURS, *command.split(), '--db', db)}")
 
+    def evaluating(self) -> None:
+        for size in (1_000, len(self.largest.tickets)):
+            with History.open(db := self.scratch / "teams.db") as history:
+                history.save(replace(t, team=t.service) for t in self.largest.tickets[:size])
+            print(f"evaluate, {size:,}: {run(*OURS, 'evaluate', '--db', db)}")
+
+    def parsing(self) -> None:
+        for size in (100, 200_000):
+            log = "".join(FORMATS["text"](e) + "\n" for e in islice(entries(1.0), size))
+            print(f"parse, {size:,} errors: {run(*OURS, 'parse', stdin=log)}")
+
     def formats(self) -> None:
         import pandas as pd
 
@@ -192,7 +218,18 @@ class Suite:
                 print(f"Reading {len(tickets):,} tickets as {path.suffix}: {read}")
 
 
-PARTS = ("process", "api", "pipe", "importing", "recording", "commands", "formats")
+PARTS = (
+    "process",
+    "api",
+    "pipe",
+    "importing",
+    "recording",
+    "shared",
+    "commands",
+    "formats",
+    "evaluating",
+    "parsing",
+)
 
 
 def main() -> None:
@@ -200,7 +237,7 @@ def main() -> None:
     parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(PARTS))
     options = parser.parse_args()
     with tempfile.TemporaryDirectory(dir=options.work) as scratch:
-        os.environ["XDG_STATE_HOME"] = scratch
+        os.environ["XDG_STATE_HOME"] = os.environ["XDG_DATA_HOME"] = scratch
         subprocess.run(
             [*PLAIN, "embed", os.devnull, Path(scratch, "warm.npy")],
             capture_output=True,

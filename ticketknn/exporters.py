@@ -4,10 +4,9 @@ import csv
 import json
 import re
 from collections.abc import Iterable
-from dataclasses import fields
 from typing import Any, TextIO
 
-from ticketknn.ticket import Ticket
+from ticketknn.ticket import FIELDS, Ticket
 
 LIST_FIELDS = ("comments", "fixes", "sightings")
 """In CSV, each of these is one cell of JSON."""
@@ -24,7 +23,7 @@ def write_jsonl(tickets: Iterable[Ticket], stream: TextIO) -> None:
 def write_csv(tickets: Iterable[Ticket], stream: TextIO) -> None:
     """Open the stream with `newline=""`, and as `utf-8-sig` for Excel to read it as UTF-8."""
     # Quoted, since a reader may take a cell's leading spaces for padding.
-    writer = csv.DictWriter(stream, [field.name for field in fields(Ticket)], quoting=csv.QUOTE_ALL)
+    writer = csv.DictWriter(stream, FIELDS, quoting=csv.QUOTE_ALL)
     writer.writeheader()
     for ticket in tickets:
         writer.writerow({name: _cell(value) for name, value in ticket.to_record().items()})

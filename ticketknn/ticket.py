@@ -1,6 +1,6 @@
 """The ticket record, and its form in JSON Lines."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from datetime import UTC, datetime, timedelta
 from typing import Any, Literal, Self
 
@@ -58,6 +58,8 @@ class Ticket:
     fixes: tuple[Fix, ...] = ()
     """Every fix, oldest first, once one has been recorded with `resolve` or `add`."""
     sightings: tuple[Sighting, ...] = ()
+    unstated: tuple[str, ...] = field(default=(), compare=False, repr=False)
+    """The fields that its export has no column for. Saving it keeps their stored values."""
 
     @property
     def key(self) -> Key:
@@ -70,7 +72,7 @@ class Ticket:
 
     def to_record(self) -> dict[str, Any]:
         """The ticket in JSON's types, with its times in ISO 8601."""
-        return {field.name: getattr(self, field.name) for field in fields(self)} | {
+        return {name: getattr(self, name) for name in FIELDS} | {
             "created": _written(self.created),
             "comments": list(self.comments),
             "fixes": [{"text": f.text, "recorded": _written(f.recorded)} for f in self.fixes],
@@ -93,6 +95,10 @@ class Ticket:
             ),
         }
         return cls(**record | typed)
+
+
+FIELDS = tuple(part.name for part in fields(Ticket) if part.compare)
+"""Those that are stored and exported."""
 
 
 def microseconds(time: datetime | None) -> int:

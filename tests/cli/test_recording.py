@@ -72,6 +72,40 @@ def test_two_spreadsheets_with_the_same_ids_do_not_overwrite_each_other(tmp_path
     assert sorted(ticket["title"] for ticket in run_json("list")) == ["Disk is full", POOL]
 
 
+def test_documents_of_one_name_are_kept_apart_and_may_move(tmp_path):
+    for team in ("payments", "search"):
+        (tmp_path / "docs" / team / "runbooks").mkdir(parents=True)
+        page = tmp_path / "docs" / team / "runbooks" / "latency.md"
+        page.write_text(f"# High latency\n\n## Diagnosis\n\nCheck {team}.\n")
+    run("import", "docs")
+    page.write_text(page.read_text() + "\nThen wait.\n")
+    assert "0 new, 1 updated, 1 unchanged" in run("import", "docs").stdout
+    (tmp_path / "docs").rename("moved")
+    run("import", "moved")
+    summaries = sorted(ticket["summary"] for ticket in run_json("list"))
+    assert summaries == ["Check payments.", "Check search.\n\nThen wait."]
+
+
+def test_a_missing_column_erases_nothing_and_an_empty_cell_does():
+    run("import", "-", stdin="ID,Title,Description,Team,Fix\n1,Down,No pool,web,Raised it.\n")
+    run("import", "-", stdin="ID,Title,Team\n1,Down,\n")
+    (ticket,) = run_json("list")
+    assert [ticket[key] for key in ("body", "resolution", "team")] == [
+        "No pool",
+        "Raised it.",
+        None,
+    ]
+
+
+def test_a_piped_trace_is_stored_whole():
+    trace = "java.io.IOException: disk full\n" + "".join(
+        f"\tat a.B.{x}(B.java:1)\n" for x in "abcdef"
+    )
+    (ticket,) = run_json("add", stdin=trace)
+    assert (ticket["title"], ticket["body"]) == ("java.io.IOException: disk full", trace.strip())
+    assert best(trace)["verdict"] == "same"
+
+
 def test_only_a_fix_is_called_one(tmp_path):
     (tmp_path / "runbooks").mkdir()
     (tmp_path / "runbooks" / "DiskFull.md").write_text(

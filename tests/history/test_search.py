@@ -94,6 +94,17 @@ def test_a_trace_is_the_same_only_with_the_same_root_cause(filled):
     assert (other.ticket.id, other.verdict) == ("A", "related")
 
 
+def test_another_code_is_at_most_related(filled):
+    filled.add("Installer failed with HRESULT 0x80070005")
+    assert filled.similar("Installer failed with HRESULT 0x80070070")[0].verdict == "related"
+
+
+def test_a_line_that_any_trace_has_is_generic(filled):
+    filled.add("Job crashed", body="Traceback (most recent call last):\nValueError: bad month")
+    result = search(filled, "Traceback (most recent call last):")
+    assert (result.generic, result.seen_before) == (True, False)
+
+
 def test_prose_is_the_same_only_if_all_of_it_matches(filled):
     filled.add("Checkout is down", body=POOL)
     assert filled.similar(f"Checkout is down\n{POOL}")[0].verdict == "same"

@@ -13,8 +13,7 @@ from hypothesis import strategies as st
 
 from ticketknn.errors import InputError
 from ticketknn.importers import NoTicketsError, find_files, read_export
-from ticketknn.importers.fields import OWN_FIELDS
-from ticketknn.ticket import Ticket
+from ticketknn.ticket import FIELDS, Ticket
 
 SAMPLE = Path(__file__).parents[2] / "sample_logs" / "incidents.jsonl"
 
@@ -215,7 +214,7 @@ def test_messages_hold_no_secrets_or_escapes(read):
 
 
 KEYS = st.sampled_from(
-    [*OWN_FIELDS, "fields", "key", "number", "data", "issuelinks", "type", "content", "text"]
+    [*FIELDS, "fields", "key", "number", "data", "issuelinks", "type", "content", "text"]
 )
 VALUES = st.recursive(
     st.none() | st.booleans() | st.integers() | st.floats() | st.text() | st.just("doc"),

@@ -171,3 +171,38 @@ def test_follow_tells_of_new_errors_and_surges_while_the_pipe_is_open(pipe):
     writer.write(line(130, "ERROR gone") * 100 + line(131, "WARN slow"))
     writer.close()
     assert list(news) == [("slow", "new")]
+
+
+PYTHON = 'ERROR failed\nTraceback (most recent call last):\n  File "/a.py", line 1, in f\n'
+
+
+@pytest.mark.parametrize(
+    "template",
+    [
+        "ERROR Request failed:\n    {} went wrong\n",
+        "thread 'main' panicked at src/main.rs:2:5:\n{} out of bounds\n",
+        line(0, "ERROR 1 --- [main] a.b.Reporter   : ")
+        + "\n*****\nAPPLICATION FAILED TO START\n*****\n\nDescription:\n\nThe {} failed\n",
+        PYTHON + "RpcError: <RPC that terminated with:\n\tstatus = {}\n",
+        PYTHON + "ValidationError: 1 validation error for Order\n{}\n  Field required\n",
+        "ERROR failed\n  + Exception Group Traceback (most recent call last):\n"
+        '  |   File "/a.py", line 5, in main\n  | ExceptionGroup: unhandled errors\n'
+        "  +-+--- 1 ---\n    | Traceback (most recent call last):\n"
+        '    |   File "/a.py", line 2, in f\n    | KeyError: {}\n    +---\n',
+        "TypeError: fetch failed\n    at main (/a.js:3:1) {{\n  cause: Error: {}\n"
+        "      at connect (node:net:14:16)\n}}\n",
+        "ERROR [cart] [{}Error] cannot reach the gateway\n",
+        '{{"level": "error", "msg": "call ended", "grpc.code": "{}"}}\n',
+        '{{"level": "error", "msg": "job died", "errors": ["{}"]}}\n',
+    ],
+)
+def test_errors_that_differ_only_in_their_cause_stay_apart(template):
+    result = summarize("".join(map(template.format, ("index", "offset", "index"))))
+    assert [error.count for error in result.errors] == [2, 1]
+
+
+def test_a_line_of_no_known_encoding_keeps_its_ending(monkeypatch):
+    monkeypatch.setattr("ticketknn.logs.streams.guess_encoding", lambda _: "utf-16-le")
+    result = Summary()
+    result.read(io.BytesIO(b"ERROR caf\xe9 is closed\rERROR gone"))
+    assert result.totals.lines == 2

@@ -13,6 +13,8 @@ from ticketknn.text import find_status, reads_like_failure
         ('"GET /a HTTP/1.1" 429 17', 429),
         ("504 Gateway Timeout", 504),
         ("状态码：502", 502),
+        ("expected status 200 but the response was empty", None),
+        ("unexpected status 503", 503),
         ("took 503 ms", None),
         ("query returned 404 rows", None),
         ("exit status 255", None),

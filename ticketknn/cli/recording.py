@@ -1,5 +1,6 @@
 """After an incident: `add`, `resolve`, `link` and `remove`."""
 
+import io
 import sys
 from datetime import datetime
 from typing import Any
@@ -76,12 +77,14 @@ def add_command(
 
 def _piped_error(log_format: GetLogFormat) -> dict[str, Any] | None:
     from ticketknn.logs import Summary
+    from ticketknn.logs.streams import read_text, whole_lines
 
+    piped = sys.stdin.buffer.read()
     summary = Summary(log_format())
-    summary.read(sys.stdin.buffer)
-    errors = summary.errors
+    summary.read(io.BytesIO(piped))
+    errors, totals = summary.errors, summary.totals
     if not errors:
-        if summary.totals.lines > summary.totals.blank:
+        if totals.lines > totals.blank:
             raise InputError("The input holds no error. Give its text as an argument.")
         return None
     if len(errors) > 1 and any(error.first_seen for error in errors):
@@ -90,8 +93,11 @@ def _piped_error(log_format: GetLogFormat) -> dict[str, Any] | None:
             "and then pick one with: ticketknn add --from-last ROW"
         )
     event = errors[0].event
+    text = "\n".join(error.event.text for error in errors)
+    if totals.continuation and totals.events == 1 and not totals.below_level:  # keep it all
+        text = text.partition("\n")[0] + "\n" + "".join(whole_lines(read_text(io.BytesIO(piped))))
     return {
-        "text": "\n".join(error.event.text for error in errors),
+        "text": text,
         "service": event.service,
         "status": event.status,
         "created": event.time and event.time.isoformat(),

@@ -15,7 +15,9 @@ LEAD = Regex(
     r"\[?(?P<service>[^\s:\]]{1,80}+)\]?:? (?:(?P<status>[1-5]\d\d):? )?(?:- )?(?P<rest>.+)",
     example="checkout 500 pool exhausted",
 )
-CODE = Regex(r"\d++|[a-z]{1,80}(?:error|exception)", example="keyerror")
+CODE = Regex(
+    r"\d++|0x[0-9a-f]++|[a-z]{1,8}\d{3,}+|[a-z]{1,80}(?:error|exception)", example="keyerror"
+)
 
 
 def exact_terms(subject: Subject) -> dict[int, float]:

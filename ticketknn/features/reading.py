@@ -142,7 +142,7 @@ def _read(raw: str) -> TextLine:
     return TextLine(
         message,
         pattern,
-        _plain_spelling(pattern).strip(EDGES).casefold() if words else "",
+        _plain_spelling(pattern).removeprefix("<id> ").strip(EDGES).casefold() if words else "",
         words,
         pairs,
         find_values(message) if DIGIT.search(message) else [],

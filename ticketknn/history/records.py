@@ -56,7 +56,8 @@ def merge(old: Ticket | None, new: Ticket) -> Ticket:
     """The new version, with the fixes, links and sightings that were recorded here."""
     if old is None or old == new:
         return new
-    merged = replace(new, duplicate_of=new.duplicate_of or old.duplicate_of)
+    kept = (*new.unstated, "duplicate_of")
+    merged = replace(new, **{name: getattr(new, name) or getattr(old, name) for name in kept})
     if recorded := {fix for fix in (*old.fixes, *new.fixes) if fix.recorded}:
         imported = [fix for fix in _all_fixes(new) if not fix.recorded]
         imported = imported or [fix for fix in _all_fixes(old) if not fix.recorded]

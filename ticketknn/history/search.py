@@ -16,6 +16,7 @@ from ticketknn.knn import Distances
 from ticketknn.knn.blocks import Mask
 from ticketknn.results import Match, Options, Query, Result, Verdict
 from ticketknn.store.tables import Tables
+from ticketknn.text.traces import is_boilerplate
 from ticketknn.ticket import Sighting, Ticket, microseconds
 
 MOST_LINKED_HOLDERS = 50
@@ -83,6 +84,8 @@ class Searcher:
         self, question: Question, holding: Holding
     ) -> tuple[bool, tuple[Ticket, ...]]:
         """Whether the error is generic, and its incidents if their fixes differ."""
+        if question.shape == "line" and is_boilerplate(question.subject.reading.lines[0].message):
+            return True, ()
         rows = holding.containing
         families = self.space.column("family")[rows]
         if len(rows) < 2 or len(set(families.tolist())) > MOST_LINKED_HOLDERS:

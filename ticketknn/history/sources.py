@@ -1,9 +1,11 @@
 """Keeping apart two teams' files whose ids collide, when nothing in them says whose they are."""
 
+import os
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import count
+from urllib.request import url2pathname
 
 from ticketknn.history.records import scrub_text
 from ticketknn.store.tables import PAGE, Tables, batches
@@ -57,7 +59,15 @@ def _number(source: str, ticket: Ticket) -> int | None:
     return int(number) if stem == (ticket.source or "file") and number.isdecimal() else None
 
 
+def _is_file(ticket: Ticket) -> bool:
+    """Whether the ticket is a document that is still where it was read."""
+    scheme, _, path = (ticket.url or "").partition("://")
+    return scheme == "file" and os.path.exists(url2pathname(path))  # noqa: PTH110 - never raises
+
+
 def _is_version_of(new: Ticket, old: Ticket) -> bool:
+    if new.url != old.url and _is_file(new) and _is_file(old):  # two documents, unless copies
+        return scrub_text(new.body) == old.body
     if new.title and scrub_text(new.title) == scrub_text(old.title):
         return True
     if (new.url and new.url == old.url) or (new.body and scrub_text(new.body) == old.body):

@@ -5,9 +5,8 @@ import re
 
 from ticketknn.exporters import LIST_FIELDS, unguarded
 from ticketknn.importers.export import Record
-from ticketknn.importers.fields import OWN_FIELDS
 from ticketknn.importers.values import well_formed
-from ticketknn.ticket import Ticket
+from ticketknn.ticket import FIELDS, Ticket
 
 KINDS = ("ticket", "runbook", "log")
 
@@ -27,7 +26,7 @@ def from_cells(cells: Record) -> Record:
 def as_exported(record: Record) -> Ticket | None:
     """The ticket, or None if the record is not in the very shape that we write."""
     try:
-        ticket = Ticket.from_record({field: record[field] for field in OWN_FIELDS})
+        ticket = Ticket.from_record({field: record[field] for field in FIELDS})
     except (KeyError, TypeError, ValueError):
         return None
     return ticket if isinstance(record["comments"], list) and _is_sound(ticket) else None

@@ -1,6 +1,5 @@
 """Which column holds which field: one table of names, for every tracker and language."""
 
-import dataclasses
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping
@@ -8,7 +7,6 @@ from functools import lru_cache
 
 from ticketknn.errors import InputError
 from ticketknn.importers.export import NoTicketsError, quoted
-from ticketknn.ticket import Ticket
 
 Columns = dict[str, tuple[str, ...]]
 """Field to the columns that may hold it, the preferred one first."""
@@ -86,7 +84,6 @@ NAMES = {
         commentaire, commentaires, comentario, comentarios, comentar, kommentar, kommentare,
         commento, комментарий""",
 }
-OWN_FIELDS = tuple(field.name for field in dataclasses.fields(Ticket))
 MAPPABLE_FIELDS = (
     *("id", "title", "body", "details", "service", "status", "created", "resolution", "state"),
     *("outcome", "kind", "url", "team", "duplicate_of", "source", "comments", "summary"),

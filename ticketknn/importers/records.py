@@ -17,6 +17,10 @@ from ticketknn.importers.trackers import EXPORTED, NATIVE, UNKNOWN, Tracker
 from ticketknn.ticket import Kind, Status, Ticket
 
 LONGEST_TITLE = 200
+OPTIONAL_FIELDS = (
+    *("title", "body", "service", "status", "created", "resolution", "state", "url", "team"),
+    *("comments", "summary"),
+)
 
 # 11, 695bce3d-4621-4630-8ae1-24eb89c22d6e: a key into a table that the export does not hold
 OPAQUE_NAME = re.compile(r"\d+|[0-9a-f-]{32,36}")
@@ -42,6 +46,9 @@ class Cells:
 
     def all(self, field: str) -> list[Any]:
         return [self._record[column] for column in self._columns.get(field, ())]
+
+    def lacking(self, fields: Iterable[str]) -> tuple[str, ...]:
+        return tuple(field for field in fields if field not in self._columns)
 
     def plain(self, field: str) -> str:
         return values.plain(self.all(field)) if field in self._columns else ""
@@ -136,6 +143,7 @@ class TicketMaker:
             source=source,
             comments=comments,
             summary=next(cells.texts("summary"), None),
+            unstated=cells.lacking(OPTIONAL_FIELDS),
         )
 
     def _texts(self, cells: Cells) -> tuple[str, str, tuple[str, ...]]:

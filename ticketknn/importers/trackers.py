@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 
 from ticketknn.importers import markup
-from ticketknn.importers.fields import OWN_FIELDS, folded, match_columns, names
+from ticketknn.importers.fields import folded, match_columns, names
+from ticketknn.ticket import FIELDS
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,7 +46,7 @@ SENTRY_SITE = re.compile(r"https?://(?P<host>[^/]+)(?:/organizations(?P<project>
 # https://acme.zendesk.com/api/v2/tickets/4.json
 ZENDESK_SITE = re.compile(r"(?P<root>https?://(?P<host>[^/]+))")
 
-OWN_COLUMNS = {name: name for name in OWN_FIELDS}
+OWN_COLUMNS = {name: name for name in FIELDS}
 EXPORTED = Tracker("ticketknn", "fixes + sightings", OWN_COLUMNS, str)
 """Written by `ticketknn export`, and so read back to the letter."""
 NATIVE = Tracker("ticketknn", columns=OWN_COLUMNS, to_text=str)

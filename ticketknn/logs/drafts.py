@@ -15,6 +15,7 @@ from ticketknn.text.traces import (
 )
 
 LONGEST_MESSAGE = 2000
+MOST_FURTHER_LINES = 3
 _REDACTED_LENGTH = 1 << 14
 """A message is redacted this far before it is cut, so that the cut exposes no half of a secret."""
 
@@ -28,7 +29,7 @@ KEY_LINE = Regex(r"[\w+/=]++$|-----END |(?:Proc-Type|DEK-Info): ", example="RkFL
 class Draft:
     """An event that may yet get more lines. Its size does not grow with them."""
 
-    __slots__ = ("_in_key", "_last", "_second", "_trace", "head", "lines", "number", "raw")
+    __slots__ = ("_in_key", "_last", "_more", "_trace", "head", "lines", "number", "raw")
 
     def __init__(self, number: int, raw: str, head: Line) -> None:
         self.number = number
@@ -36,8 +37,8 @@ class Draft:
         self.head = head
         self.lines = 1
         self._trace: TraceReader | None = None
-        self._second = ""
-        """The exception under the message, or the first words under a header without one."""
+        self._more: list[str] = []
+        """The exception under the message, or the lines that the message leads up to."""
         self._last = head
         self._in_key = _opens_key(head.message)
         if head.detail or continues_trace(head.message):
@@ -49,11 +50,24 @@ class Draft:
         return TRACEBACK in self._last.message or bool(self._trace and self._trace.awaits_exception)
 
     @property
+    def _leads_on(self) -> bool:
+        """Whether the text so far is empty, ends in a colon, or is a banner in capitals."""
+        last = self._more[-1] if self._more else self.head.message
+        is_banner = bool(self._more) and last.isupper()
+        is_open = not last or last.endswith((":", "：")) or is_banner
+        return is_open and len(self._more) < MOST_FURTHER_LINES and not self._trace
+
+    @property
     def stands_alone(self) -> bool:
         """Whether this is one line, which could not have continued a one-line event before it."""
         head = self.head
         could_continue = head.indented or head.level or EXCEPTION.match(head.message)
-        return self.lines == 1 and not self._trace and (head.headed or not could_continue)
+        return not (self.may_go_on or self._trace) and (head.headed or not could_continue)
+
+    @property
+    def may_go_on(self) -> bool:
+        """Whether even a line that usually stands alone might continue this event."""
+        return self.lines > 1 or self.awaits_exception or self._leads_on
 
     def takes(self, line: Line) -> bool:
         """Whether the next line from the same source continues this event."""
@@ -80,7 +94,9 @@ class Draft:
             is_java = "." in message.partition(":")[0] and not self._succeeded()
             is_logged = self._is_loud() or is_java
             return head.headed and is_logged and not self._trace and line.level in (None, "error")
-        if self._trace and not self._trace.in_frames:
+        if self._trace and (self._trace.awaits_detail or not self._trace.in_frames):
+            return True
+        if self._leads_on and (head.level or self._reads_like_failure()):
             return True
         if GO_CALL.match(message) and (self._trace or self._is_loud()):
             return True
@@ -92,8 +108,9 @@ class Draft:
         self.lines += 1
         self._in_key = _opens_key(message) or (self._in_key and "-----END" not in message)
         is_exception = not self._trace and (EXCEPTION.match(message) or line.level == "error")
-        if not self._second and (is_exception or not self.head.message):
-            self._second = message
+        has_words = any(map(str.isalpha, message[:LONGEST_MESSAGE]))
+        if (is_exception and not self._more) or (self._leads_on and has_words):
+            self._more.append(message)
         if not self._trace and (is_exception or continues_trace(message) or TRACEBACK in message):
             self._trace = self._start_trace()
         if self._trace:
@@ -112,7 +129,7 @@ class Draft:
         traces = self._trace.finish() if self._trace else []
         message = head.message.removesuffix(TRACEBACK).rstrip()
         if not traces:
-            lines = [message, self._second]
+            lines = [message, *self._more]
         elif message.partition(" ---> ")[0] == traces[0].outer or continues_trace(message):
             lines = traces[0].text.split("\n")
         else:

@@ -138,7 +138,7 @@ class Scanner:
                     break
                 last[0].stamps.append(last[1])
             elif last:
-                if last.lines > 1 or last.awaits_exception or (may_run_on and last.head.headed):
+                if last.may_go_on or (may_run_on and last.head.headed):
                     break
                 self._close(source)
             elif may_run_on and self._last_skipped(source):

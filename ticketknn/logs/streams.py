@@ -79,7 +79,7 @@ def _tidy(text: str) -> str:
     try:
         text.encode()
     except UnicodeEncodeError:
-        text = _decode_again(text)
+        text = _decode_again(text.replace("\r\n", "\n").replace("\r", "\n"))
     return clean(text)
 
 

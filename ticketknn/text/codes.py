@@ -7,11 +7,12 @@ _STATUS_WORDS = (
     *("status", "statuscode", "status code", "status_code", "status-code", "status of", "http"),
     *("http error", "httperror", "http code", "http_code", "response", "response code", "状态码"),
     *("response_code", "responsecode", "responded", "responded with", "returned", "replied"),
+    *("exception", "返回", "返回了", "响应"),
 )
 _CODE_WORDS = (
     *("code", "errno", "error", "err", "exit", "exited", "exited with", "signal", "sqlstate"),
     *("hresult", " rc", " ret", "retval", "return value", "exit value", "failed with"),
-    *(" got", "码", "错误"),
+    *(" got", "error number", "alert number", " curl", "码", "错误"),
 )
 _NO_STATUS_WORDS = ("exit status", "exit_status", "exitstatus", "exited with status")
 _REASONS = (
@@ -19,19 +20,21 @@ _REASONS = (
     *("method not", "not acceptable", "request time", "conflict", "precondition", "payload too"),
     *("request entity", "unsupported media", "unprocessable", "too many requests", "moved"),
     *("internal server", "not implemented", "bad gateway", "service unavailable", "gateway time"),
-    *("service temporarily", "client error", "server error"),
+    *("service temporarily", "client error", "server error", "错误", "报错"),
 )
 _SEPARATORS = " \t=:：\"'\\[(#"
 _REACH = 200
 
 UNIT = Regex(
     r" ?(?:%|(?:[mnuµ]?s|sec(?:ond)?s?|[kKMG]i?[bB]|bytes?|rows?|items?|records?|results?|times"
-    r"|entries)\b(?!=))",
+    r"|entries)\b(?!=)|[条个行次秒]|毫秒|字节)",
     example=" ms",
 )
 THREE_DIGITS = Regex(r"[1-5](?<![\w./-].)(?<!:\d\d,.)\d\d(?![\w/]|[.,:-]\d)", example="503")
+EXPECTED = Regex(r"(?i)\b(?:expect|want)(?:ed|ing)?\b[^\d,;]{0,20}$", example="expected status ")
 CODE_BY_PLACE = Regex(
-    r"(?<=\()\d{1,5}(?:: |\)[:A-Z])|(?<=\] \[)\d{4}\] |^\d{3,5}(?: \(|: )",
+    r"(?<=\()\d{1,5}(?:: |\)[:A-Z])|(?<=\] \[)\d{4}\] |^\d{3,5}(?: \(|: )"
+    r"|^[45]\d\d from |[45]\d\d[ -][45]\.\d|(?<=Msg )\d{1,5}, Level|(?<=close )1\d{3}\b",
     example="1045 (28000): Access denied",
 )
 _ID_PREFIXES = (
@@ -79,6 +82,7 @@ def is_vendor_code(text: str, start: int, end: int) -> bool:
 def find_status(message: str) -> int | None:
     """The first HTTP status that is written in a message."""
     for number in THREE_DIGITS.finditer(message):
-        if is_status(message, *number.span()):
+        was_hoped_for = EXPECTED.search(message, max(number.start() - 30, 0), number.start())
+        if is_status(message, *number.span()) and not was_hoped_for:
             return int(number[0])
     return None

@@ -1,5 +1,6 @@
 """One reader for every header made of a time, a level and names, in any order and punctuation."""
 
+from ticketknn.text.failures import reads_like_failure
 from ticketknn.text.formats import BARE_STATUS, line_from_groups
 from ticketknn.text.levels import LEVEL_WORDS
 from ticketknn.text.line import Line
@@ -22,7 +23,7 @@ TIME_WITH_MONTH = Regex(rf"\[?(?P<time>{NAMED_TIME})\]?", example="[Sat Jan 02 0
 SYSLOG_TAG = Regex(
     r" {1,2}(?:(?P<host>[\w./@-]{1,255}+) )?"
     r"(?P<source>(?P<service>[\w./-]{1,99}+(?:(?: [A-Z]\w{1,20}){1,2}(?=\[\d))?)"
-    r"(?:\([\w.-]{1,60}\))?(?P<pid>\[\d{1,10}\])?)"
+    r"(?:\([\w.-]{1,60}\))?(?P<pid>\[(?:[a-z]{1,20}\.)?\d{1,10}\])?)"
     r"(?: \([\w.\[\]-]{1,99}\))?(?: <(?P<level>\w{1,9})>)?:(?: |$)",
     example=" host sshd[17]: ",
 )
@@ -211,6 +212,9 @@ def _is_context(field: Match) -> bool:
     if _past_separators(field.string, field.end()) == len(field.string):
         return False
     if NO_LOGGER.search(field["logger"] or field["column"] or ""):
+        return False
+    name = (field["bracketed"] or "")[1:-1]
+    if name.isalpha() and name.lower() not in LEVEL_WORDS and reads_like_failure(name):
         return False
     column = field["column"]
     return not column or bool(SERVICE.fullmatch(column) or COMPONENT.fullmatch(column))

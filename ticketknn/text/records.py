@@ -28,12 +28,12 @@ KEYS = {
     "responsestatuscode res.statuscode res.status httprequest.status responsecode scstatus "
     "edgeresponsestatus err.statuscode err.status error.status 状态码",
     "error": "error.message err.message exception.message errormsg errmsg error err exception exc "
-    "cause reason 错误 异常",
+    "cause reason errors 错误 异常",
     "error type": "error.type err.type exception.type exception.class err.name error.name "
     "error.kind",
     "stack": "stack stacktrace error.stacktrace error.stack err.stack exception.stacktrace "
     "exception.stack excinfo traceback throwable @x errorverbose 堆栈",
-    "code": "errorcode errcode err.code errno exitcode sqlstate code 错误码",
+    "code": "errorcode errcode err.code errno exitcode sqlstate grpc.code code 错误码",
     "dependency": "dependency upstream upstreamhost upstreamaddr backend peerservice dbhost",
     "method": "method httpmethod httprequestmethod requestmethod req.method csmethod "
     "httprequest.requestmethod clientrequestmethod",
@@ -164,6 +164,8 @@ def _parts(
 def _suits(part: str, text: str, *, named: bool) -> bool:
     if part == "status":
         return bool(WHOLE_NUMBER.fullmatch(text)) and (named or 100 <= float(text) < 600)
+    if part == "error":
+        return text != "0"
     is_class = "." in text and not text.islower()
     return named or part != "service" or not is_class
 

@@ -13,15 +13,20 @@ _KEY = (
     r"|(?:api|access|account|app|encryption|license|master|private|secret|signing)[-_. ]?key"
     r"(?:[-_]base|[-_]data)?|(?:j|php)sess(?:ion)?id"
 )
+_QUALIFIER = (
+    r"(?:\d{1,2}|[-_.]?(?:prod|dev|test|stag|old|new|hash|value|raw|plain|confirm)[a-z]{0,6})?"
+)
 _KEY_HINTS = ("pass", "pwd", "secret", "token", "credential", "key", "auth", "sig", "sess", "密")
 _VALUE = (
     r"""(?:(?P<quote>\\?["'])(?P<quoted>(?:(?!(?P=quote))(?:\\.|[^\n]))++)"""
     r"""|(?P<bare>(?![=:{\[]|\\?["'])(?:[^\s"'&,;]|[&,;](?![\w.-]{1,40}=|[\s"']|$))++))"""
 )
+_WORDS = r"(?: [^\s|;&]{1,200}+){0,12}?"
 _NO_SECRETS = {
     *("yes", "no", "true", "false", "null", "nil", "<nil", "none", "undefined", "empty", "unset"),
     *("missing", "required", "invalid", "incorrect", "expired", "wrong", "string", "str"),
 }
+_LETTER_AFTER_DIGIT = Regex(r"\d[A-Za-z]", example="8f")
 
 
 def _is_a_value(match: Match) -> bool:
@@ -32,7 +37,7 @@ def _is_a_value(match: Match) -> bool:
         return False
     if match[0].startswith("PWD=/"):  # the working directory
         return False
-    if "=" in match["sign"] or match["sign"][0] in "\"'\\":
+    if match["sign"].lstrip("* \t") not in (":", "：", "value:"):
         return True
     if match["password"]:
         ends_line = match.string[match.end() : match.end() + 1] in ("", "\n", ",", ";")
@@ -46,6 +51,14 @@ def _is_a_value(match: Match) -> bool:
 def _is_random(match: Match) -> bool:
     value = match["bare"]
     return not value.replace("-", "").isalpha() or value[1:] != value[1:].lower()
+
+
+def _is_generated(match: Match) -> bool:
+    """Tell `Zq8fXw3Lm2Ab` from `UserProfile2024`, `orders/2027` and a UUID."""
+    value = match["bare"]
+    return len(_LETTER_AFTER_DIGIT.compiled.findall(value)) >= 2 and not (
+        value.islower() or value.isupper()
+    )
 
 
 def _is_base64(match: Match) -> bool:
@@ -94,7 +107,7 @@ SECRETS = {
     "authorization or cookie header": Secret(
         ("authorization", "cookie"),
         Regex(
-            r"""(?i)(?:authorization|cookies?)\\?["']? ?[:=] ?\[?(?:\\?["'])?"""
+            r"""(?i)(?:authorization|cookies?)\\?["']? ?(?:[:=]|(?<=["']),) ?\[?(?:\\?["'])?"""
             r"""(?P<bare>(?:basic|bearer|token|negotiate|ntlm|apikey) [^\s"'\\]++"""
             r"""|(?:digest|aws4-\S{1,20}) [^\n]++"""
             r"""|[\w.-]{1,80}+=[^\s"'\\;]*+(?:; ?[\w.-]{1,80}+(?:=[^\s"'\\;]*+)?)*+"""
@@ -110,17 +123,45 @@ SECRETS = {
     "named value": Secret(
         (*_KEY_HINTS, "口令", "令牌"),
         Regex(
-            rf"(?i)(?:(?P<password>{_PASSWORD})|{_KEY})"
-            rf"""(?P<sign>(?:\\?["'])?[ \t]{{0,8}}(?:=>|[=:：]))[ \t]{{0,8}}"""
-            rf"""(?:(?<=[ :])|(?<! )){_VALUE}""",
+            rf"(?i)(?:(?P<password>{_PASSWORD})|{_KEY}){_QUALIFIER}"
+            r"""(?P<sign>(?:\\?["']\]?|\*\*)?(?:,?\s{1,40}\\?["']?value\\?["']?|,\\?"value\\?")?"""
+            r"[ \t]{0,8}(?:=>|[=:：]|%3D))[ \t]{0,8}"
+            rf"""(?:\*\* |[|>]-?\n[ \t]{{1,40}}|(?:\[|[bru])(?=\\?["']))?+{_VALUE}""",
             example='"db_password": "FAKE pw"',
         ),
         _is_a_value,
     ),
+    "password in brackets": Secret(
+        ("password=", "pwd="),
+        Regex(
+            r"(?i)(?:password|pwd)=[\[{](?P<bare>[^\]}\n\"']{1,256}+)[\]}]", example="Pwd={FA;KE}"
+        ),
+    ),
+    "random value of any key": Secret(
+        ("key=", "key:", 'key":', "key-data"),
+        Regex(
+            r"""(?i)key(?:-data)?["']? ?[=:] ?["']?(?P<bare>[\w+/=-]{12,}+)(?![.:]\w)""",
+            example="SHOP_KEY=Fa8kEFa9kEfA",
+        ),
+        _is_generated,
+    ),
+    "password in Oracle's address": Secret(
+        ("oracle:", "sqlplus "),
+        Regex(
+            r"(?:oracle:(?:thin|oci):|sqlplus (?:-\w )?)\w{1,64}/(?P<bare>[^\s@]{1,256}+)",
+            example="jdbc:oracle:thin:app/FAKE-pw@db:1521/shop",
+        ),
+    ),
     "command-line option": Secret(
-        ("--pass", "--token", "--secret", "--api", "--client", "curl ", "mysql"),
+        (
+            *("--pass", "--token", "--secret", "--api", "--client", "pass ", "curl ", "mysql"),
+            *("redis-cli ", " login ", "mongo", "sqlcmd ", "ldap", "secret_access_key "),
+        ),
         Regex(
             r"(?:--(?:password|token|secret|api-?key|client-secret) (?!-)"
+            r"|-(?:store|key)pass |configure set aws_secret_access_key |\bsshpass -p ?"
+            rf"|\b(?:redis-cli{_WORDS} -a|sqlcmd{_WORDS} -P|ldap[a-z]{{3,6}}{_WORDS} -w"
+            rf"|(?:(?:docker|podman|az|oc) login|mongo[a-z]{{0,7}}){_WORDS} -p) (?!-)"
             r"|\bcurl [^\n]{0,200}?(?:-u|--user) ?[\w.@-]{1,64}:"
             rf"|\bmysql(?:dump|admin)? (?:[^\n]{{0,200}}? )?-p){_VALUE}",
             example="--password FAKE-pw",
@@ -160,9 +201,10 @@ SECRETS = {
         ),
     ),
     "webhook": Secret(
-        ("hooks.slack.com", "/api/webhooks/"),
+        ("hook",),
         Regex(
-            r"(?:hooks\.slack\.com/services|/api/webhooks)/(?P<bare>[\w/-]{20,}+)",
+            r"(?:hooks\.slack\.com/services/|/api/webhooks/|/bot/v2/hook/|/webhook/send\?key=)"
+            r"(?P<bare>[\w/-]{12,}+)",
             example="https://hooks.slack.com/services/TFAKE/BFAKE/FAKEFAKEFAKE",
         ),
     ),

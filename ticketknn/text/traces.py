@@ -11,6 +11,7 @@ from ticketknn.text.reader import read_line
 from ticketknn.text.regex import Regex
 
 KEPT_FRAMES = 4
+DETAIL_LINES = 2
 LONGEST_EXCEPTION = 8
 """How many lines an exception's own message may take up before its first frame."""
 
@@ -32,7 +33,11 @@ PYTHON_EXCEPTION = Regex(
     r"(?:[\w<>]{1,99}+\.){0,20}+(?:_?[A-Z]\w{1,99}+|(?<=\.)[a-z]{0,20}(?:error|timeout))(?:: |:?$)",
     example="KeyboardInterrupt",
 )
-CAUSE = Regex(r"(?:Caused by:|\[cause\]:|--->) ?", example="Caused by: java.io.IOException")
+CAUSE = Regex(r"(?:Caused by:|\[cause\]:|cause:|--->) ?", example="Caused by: java.io.IOException")
+UNFINISHED = Regex(
+    r"(?:\s\S{1,80}:|\d validation errors? for \S{1,80})$", example="Error: ended with:"
+)
+"""A Python exception whose message goes on below."""
 FILLER = Regex(
     r"\.\.\. ?\d+ (?:more|common frames|lines matching)|--- End of |goroutine \d+ .{0,99}\]:$"
     r"|\[signal |created by \S+|\[Previous line repeated|exit status \d+$|[}\]],?$",
@@ -67,6 +72,12 @@ class TraceReader:
         self._collecting = False
         self._new_root = False
         self._linked = False
+        self._details_due = 0
+
+    @property
+    def awaits_detail(self) -> bool:
+        """Whether a Python exception's message is to go on in the next line."""
+        return self._details_due > 0
 
     @property
     def awaits_exception(self) -> bool:
@@ -83,7 +94,11 @@ class TraceReader:
         if not message:
             return
         frame = read_frame(message)
-        if frame and message.startswith("File "):
+        if frame or line.headed or TRACEBACK in message or message.startswith(PYTHON_LINKS):
+            self._details_due = 0
+        if self._details_due:
+            self._add_detail(message)
+        elif frame and message.startswith("File "):
             self._python_frames.appendleft(frame)
         elif self._python_frames:
             if PYTHON_EXCEPTION.match(message) or (line.level and not line.headed):
@@ -111,13 +126,23 @@ class TraceReader:
         self._outer, self._root, self._frames = "", "", []
 
     def _end_python(self, exception: str) -> None:
-        if not (self._linked and self._frames):
-            self._close()
+        if "ExceptionGroup: " in self._root:  # its first member is the cause
             self._root, self._frames = exception, list(self._python_frames)
-        self._outer = exception
+        elif self._linked and self._frames:
+            self._outer = exception
+        else:
+            self._close()
+            self._outer, self._root, self._frames = exception, exception, list(self._python_frames)
+        self._details_due = DETAIL_LINES if UNFINISHED.search(exception[-200:]) else 0
         self._linked = self._collecting = False
         self._python_frames.clear()
         self._recent.clear()
+
+    def _add_detail(self, detail: str) -> None:
+        self._details_due -= 1
+        if self._root == self._outer:
+            self._root = f"{self._root} {detail}"
+        self._outer = f"{self._outer} {detail}"
 
     def _is_other_goroutine(self, message: str) -> bool:
         return message.startswith("goroutine ") and bool(self._frames) and not self._has_new_head()
@@ -189,6 +214,11 @@ def continues_trace(message: str) -> bool:
     if message.startswith((*PYTHON_LINKS, *ASIDES)) or is_go_location(message):
         return True
     return bool(read_frame(message) or CAUSE.match(message) or FILLER.match(message))
+
+
+def is_boilerplate(message: str) -> bool:
+    """Whether a line could be part of any trace."""
+    return message.startswith((TRACEBACK, *PYTHON_LINKS, "... "))
 
 
 def with_detail(line: Line) -> Iterator[Line]:
