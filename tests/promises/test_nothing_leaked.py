@@ -94,10 +94,13 @@ def test_removed_and_replaced_text_is_gone_from_the_disk(history, home):
     ],
     ids=lambda command: command[0],
 )
-def test_no_command_opens_a_connection(history, tmp_path, command):
+def test_no_command_opens_a_connection(history, tmp_path, cache, command):
     require(shutil.which("strace"), "strace")
     history.save([Ticket("A", POOL)], model="multilingual" if "--model" in command else None)
     watch = ("strace", "-f", "--seccomp-bpf", "-qq", "-o", "calls", "-e", "trace=%network")
-    run(*command, under=("unshare", "--map-root-user", "--net", *watch))
+    unset = ("env", "-u", "ORT_DISABLE_TELEMETRY", "-u", "HF_HUB_DISABLE_TELEMETRY")
+    run(*command, under=(*unset, "unshare", "--map-root-user", "--net", *watch))
     calls = (tmp_path / "calls").read_text().splitlines()
     assert [call for call in calls if "connect(" in call or "AF_INET" in call] == []
+    # ONNX Runtime's telemetry connects only after a while, but it writes its queue at once.
+    assert list(cache.rglob(".onnxruntime")) == []
