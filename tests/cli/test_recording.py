@@ -1,5 +1,7 @@
 """Importing, adding, resolving and looking."""
 
+import os
+
 import pytest
 from support import DISK, POOL, SAMPLES, run, run_json
 
@@ -106,6 +108,16 @@ def test_a_piped_trace_is_stored_whole():
     assert best(trace)["verdict"] == "same"
 
 
+def test_the_newest_export_wins(tmp_path):
+    (tmp_path / "exports").mkdir()
+    for age, (name, fix) in enumerate((("feb.csv", "Promoted the replica."), ("jan.csv", ""))):
+        (path := tmp_path / "exports" / name).write_text(f"Key,Title,Fix\nJ-1,Down,{fix}\n")
+        os.utime(path, (1e9 - age, 1e9 - age))
+    for arguments in (["exports/jan.csv", "exports/feb.csv"], ["--again"], ["exports"]):
+        run("import", *arguments)
+        assert run_json("show", "J-1")[0]["resolution"] == "Promoted the replica."
+
+
 def test_only_a_fix_is_called_one(tmp_path):
     (tmp_path / "runbooks").mkdir()
     (tmp_path / "runbooks" / "DiskFull.md").write_text(
@@ -132,6 +144,7 @@ def test_an_empty_history_never_overwrites_a_backup(tmp_path):
         (["add"], "needs a title"),
         (["add", "--from-last", "1"], "no last summary"),
         (["resolve", "X-1", "Fixed."], "no ticket X-1"),
+        (["add", "Down", "--fix", "todo"], "is no fix"),
         (["show", "X-1"], "no ticket X-1"),
         (["remove", "X-1"], "no ticket X-1"),
         (["import", "missing.csv"], "missing.csv"),

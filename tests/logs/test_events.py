@@ -228,3 +228,58 @@ def test_every_line_is_accounted_for(lines):
     numbers = [event.line for event in events("".join(f"{x}\n" for x in ["-", *lines]), totals)]
     assert (totals.lines, totals.events) == (len(lines) + 1, len(numbers))
     assert numbers == sorted(set(numbers))
+
+
+def journal(message):
+    return json.dumps({"PRIORITY": "6", "SYSLOG_IDENTIFIER": "cart", "MESSAGE": message}) + "\n"
+
+
+@pytest.mark.parametrize(
+    "log",
+    [
+        journal(f"{T} ERROR lease lost"),
+        journal('{"level": "error", "msg": "lease lost"}'),
+        journal(list(b"\x1b[31mERROR\x1b[0m lease lost")),
+        "<14>Jan  2 03:04:05 host cart[1]: ERROR lease lost\n",
+        f'{T} {{env="prod", app="cart"}} level=error msg="lease lost"\n',
+        f"{T} stderr P ERROR [cart] lea\n{T} stderr P se \n{T} stderr F lost\n",
+        f"{T} ERROR [cart,abc123def4567890,abc123def4567890] 1 --- [main] a.B : lease lost\n",
+        "270102  3:04:05 [ERROR] [cart] lease lost\n",
+    ],
+)
+def test_an_error_is_found_inside_its_wrapping(log):
+    (event,) = events(log)
+    assert (event.level, event.service, event.text) == ("error", "cart", "lease lost")
+
+
+def test_journalds_info_yields_to_a_level_or_a_trace_but_not_to_words():
+    mild = (journal("retry after error succeeded") + journal(f"{T} INFO up")) * 300
+    log = mild + journal(f"{T} WARN slow") + mild + "".join(map(journal, TRACEBACK.splitlines()))
+    assert [text.split("\n")[0] for text in texts(log)] == ["slow", "JobError: aborted"]
+    assert texts(journal("up")) == []
+    assert events(journal("up"), level="all")[0].level == "info"
+
+
+def test_a_cut_off_cell_swallows_no_rows():
+    rows = ('INFO,"cut off', "FATAL,disk on fire", 'INFO,"ok, fine"')
+    assert texts("time,level,message\n" + "".join(f"{T},{row}\n" for row in rows)) == [
+        "disk on fire"
+    ]
+
+
+def test_a_pattern_applies_behind_a_prefix():
+    pattern = r"^(?P<service>\w+)#(?P<level>\w+)#(?P<message>.*)"
+    (event,) = events("web-1  | cart#E#lease lost", pattern=pattern)
+    assert (event.level, event.service, event.text) == ("error", "cart", "lease lost")
+
+
+def test_a_status_in_brackets_after_the_service():
+    assert [(e.status, e.text) for e in events("ERROR [cart] [503] no route")] == [
+        (503, "no route")
+    ]
+
+
+def test_one_date_shows_that_a_log_has_the_day_first():
+    log = "25/03/2026 03:00:00 ERROR boom\n01/04/2026 03:00:00 ERROR boom\n"
+    assert [f"{event.time:%F}" for event in events(log)] == ["2026-03-25", "2026-04-01"]
+    assert f"{events('270102  3:04:05 [ERROR] boom')[0].time:%F %T}" == "2027-01-02 03:04:05"

@@ -195,6 +195,8 @@ class History:
 def _fix(text: str) -> Fix:
     if not (scrubbed := scrub_text(text).strip()):
         raise InputError("The fix is empty. Say what fixed it.")
+    if scrubbed.upper().strip(".:") in ("TODO", "TBD"):
+        raise InputError(f"{scrubbed} is no fix. Record one when you have it.")
     return Fix(scrubbed, datetime.now(UTC))
 
 

@@ -62,7 +62,7 @@ class Import:
     def __iter__(self) -> Iterator[Ticket]:
         for job in self.jobs:
             try:
-                paths = find_files([job.path])
+                paths = sorted(find_files([job.path]), key=_modified)
             except InputError as error:
                 self.files.append(FileReport(job.path, error=str(error)))
                 continue
@@ -113,7 +113,12 @@ def remembered(tables: Tables) -> list[Job]:
         saved = json.loads(value)
         options = (LogFormat if saved["logs"] else ImportOptions)(**saved["options"])
         jobs.append(Job(Path(json.loads(name.removeprefix(NOTE))), options))
-    return jobs
+    return sorted(jobs, key=lambda job: _modified(job.path))
+
+
+def _modified(path: Path) -> float:
+    """Older files are read first, so that the newest export of a ticket has the last word."""
+    return path.stat().st_mtime if path.exists() else 0
 
 
 def _read_log(path: Path, log_format: LogFormat) -> Export:

@@ -26,6 +26,8 @@ DAY_AND_MONTH = re.compile(r"(?<![\d:/-])(\d\d?)[/-](\d\d?)[/-](?:\d{4}|\d\d)(?!
 YEAR_FIRST = re.compile(r"\d{4}\D")
 # 45750.5, which is how a spreadsheet shows a date in a cell formatted as a number
 EXCEL_SERIAL = re.compile(r"\d{5}(?:[.,]\d+)?")
+# 3:04 p. m., in Spanish
+SPACED_MERIDIEM = re.compile(r"\b([ap])\.\s?m\.")
 # 1743681600, 1743681600000
 UNIX_TIME = re.compile(r"(\d{10})(?:\d{3}|\.\d+)?")
 
@@ -85,6 +87,7 @@ class DateReader:
         try:
             return datetime.fromisoformat(text)
         except ValueError:
+            text = SPACED_MERIDIEM.sub(r"\1m", text)
             return _parser(self.order(text)).get_date_data(text).date_obj
 
     def _infer_day_first(self) -> bool:

@@ -120,8 +120,11 @@ class Draft:
     def weight(self) -> Level | None:
         """The level that decides whether the event is kept."""
         level = self.head.level
-        if not level and ((self._trace and self._trace.in_frames) or self._reads_like_failure()):
+        if not level and self._trace and self._trace.in_frames:
             level = "error"
+        level = (
+            level or self.head.default_level or ("error" if self._reads_like_failure() else None)
+        )
         return max(level, status_level(self.head.status), key=severity)
 
     def finish(self) -> Event:
@@ -135,8 +138,12 @@ class Draft:
         else:
             lines = [message, *traces[0].text.split("\n")]
         text = "\n".join(map(_safe, filter(None, lines))) or head.message or head.level or ""
-        level = head.level or ("error" if traces else status_level(head.status))
-        is_routine = severity(level) < severity("warn") and not self._reads_like_failure()
+        level = (
+            head.level or ("error" if traces else status_level(head.status)) or head.default_level
+        )
+        is_routine = severity(level) < severity("warn") and not (
+            status_level(head.status) == "error" or self._reads_like_failure()
+        )
         pattern = mask(text)
         group = group_of(pattern, is_routine=is_routine)
         service = head.service and _safe(head.service)

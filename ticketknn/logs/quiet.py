@@ -53,8 +53,11 @@ class QuietLines:
 
     def _deciding_start(self, raw: str) -> list[str] | None:
         """Find the word that makes the line mild, by trying a loud one in its place."""
+        line = self._format.read(raw)
         for mark in MARK.finditer(raw, 0, LONGEST_START):
             word, before, after = mark[0], raw[: mark.start()], raw[mark.end() :]
+            if line.default_level and word.isdigit():  # a priority that settles nothing
+                continue
             if len(word) == 3 and word.isdigit():
                 if status_level(self._format.read(f"{before}500{after}").status):
                     return [*self._loosen(before, word + after), "[123]\\d\\d "]

@@ -89,7 +89,7 @@ class Repeats:
         if self._shapes.is_full or len(raw) > LONGEST_LINE:
             return
         error = self._error(raw)
-        known = Known(stamps, head.source, head.headed, not (head.headed or draft.weight()))
+        known = Known(stamps, head.source, head.headed, not head.headed and not error[0])
         pieces: list[str] = []
         position = 0
         for number, (start, end, name, piece) in enumerate(self._groups(draft, error), 1):

@@ -10,7 +10,7 @@ from ticketknn.logs.events import Event
 from ticketknn.logs.quiet import QuietLines, lines_with_failed_status
 from ticketknn.logs.repeats import Known, Repeats, Stamps
 from ticketknn.logs.settings import LogFormat
-from ticketknn.logs.streams import read_text, whole_lines
+from ticketknn.logs.streams import read_text, whole_lines, with_day_first_dates
 from ticketknn.logs.tables import rows_as_json_lines
 from ticketknn.text import Line
 from ticketknn.text.reader import unwrap
@@ -24,6 +24,11 @@ LONGEST_GAP = 2000
 DROPPED_PER_LEARNT = 53
 """Learning a line costs about as much as reading this many. A prime keeps in step with no log."""
 
+CRI_PART = Regex(r"(?P<start>\S{1,40} (?P<stream>std...) )P ", example="03:04:05Z stdout P a long")
+CRI_REST = Regex(
+    r"\S{1,40} (?P<stream>std...) (?P<tag>[PF] )(?P<text>.*)", example="03:04:05Z stdout F line"
+)
+"""A container's runtime cuts a long line into parts."""
 RECORD_START = Regex(r'\{\s*+"', example='{"msg": "cut sh')
 
 _Repeat = tuple[Known, str | None, str, int]
@@ -53,7 +58,7 @@ class Totals:
 
 def read_blocks(stream: BinaryIO, log_format: LogFormat) -> Iterator[str]:
     """A log as blocks of whole, clean lines. An empty block is a moment of silence."""
-    lines = whole_lines(as_json_lines(read_text(stream)))
+    lines = with_day_first_dates(whole_lines(as_json_lines(read_text(stream))))
     return rows_as_json_lines(lines, list(log_format.fields.values()))
 
 
@@ -165,6 +170,12 @@ class Scanner:
         end = block.index("\n", position)
         raw = block[position:end]
         self.number += 1
+        while (part := CRI_PART.match(raw)) and (rest := CRI_REST.match(block, end + 1)):
+            if part["stream"] != rest["stream"]:
+                break
+            raw, end = f"{part['start']}{rest['tag']}{raw[part.end() :]}{rest['text']}", rest.end()
+            self.number += 1
+            self._totals.continuation += 1
         line = self._format.read(raw)
         if line.headed or not RECORD_START.match(line.message):
             if line.message or line.headed:
@@ -232,7 +243,8 @@ class Scanner:
             self._settle(draft)
 
     def _settle(self, draft: Draft) -> None:
-        if self._few is not None and (draft.head.level or draft.number > 20 * FEW_LINES):
+        has_level = draft.head.level or draft.head.default_level
+        if self._few is not None and (has_level or draft.number > 20 * FEW_LINES):
             self._few = None
         if self._keeps(draft):
             stamps = self._keep(draft.finish())

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from ticketknn.errors import InputError
 from ticketknn.text import LEVELS, Level, Line, read_line, severity
-from ticketknn.text.formats import line_from_groups
+from ticketknn.text.formats import line_from_groups, read_format
 from ticketknn.text.reader import unwrap
 from ticketknn.text.records import FIELDS
 
@@ -47,6 +47,12 @@ class LogFormat:
 
     def read(self, raw: str) -> Line:
         """Read one cleaned line."""
-        if self._regex and (match := self._regex.search(raw)):
-            return unwrap(line_from_groups(match), self.fields)
+        if self._regex:
+            prefix = read_format(raw)
+            if prefix and not prefix.headed and (match := self._regex.search(prefix.message)):
+                inner = line_from_groups(match)
+                prefix = prefix._replace(service=inner.service or prefix.service)
+                return unwrap(prefix.around(inner), self.fields)
+            if match := self._regex.search(raw):
+                return unwrap(line_from_groups(match), self.fields)
         return read_line(raw, self.fields)

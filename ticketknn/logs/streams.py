@@ -15,6 +15,7 @@ from typing import BinaryIO
 from ticketknn.errors import InputError
 from ticketknn.text import clean
 from ticketknn.text.encodings import guess_encoding
+from ticketknn.text.regex import Regex
 
 BLOCK_BYTES = 1 << 18
 LONGEST_LINE = 1 << 24
@@ -23,6 +24,11 @@ PATIENCE = 0.2
 """Seconds of silence after which an empty block is given, so that the caller can act."""
 HIGHEST_COMPRESSION = 600
 """A log of one line repeated shrinks about 350 times, and gzip's limit is 1,030."""
+
+DAY_FIRST = Regex(
+    r"/20(?<=(?:1[3-9]|2\d|3[01])/[01]\d/20)\d\d,? \d\d?:", example="25/03/2026 03:04"
+)
+SLASHED_DATE = Regex(r"\b(\d\d?)/(0\d|1[0-2])/(?=20\d\d,? \d\d?:)", example="01/04/2026 03:04")
 
 _GZIP = b"\x1f\x8b"
 _CONTROLS = bytes(set(range(1, 32)) - set(b"\a\b\t\n\f\r\x1b"))
@@ -71,6 +77,14 @@ def whole_lines(blocks: Iterable[str]) -> Iterator[str]:
             size += len(block) - end
     if size:
         yield _tidy("".join([*unfinished, "\n"]))
+
+
+def with_day_first_dates(blocks: Iterable[str]) -> Iterator[str]:
+    """Once a log has shown 25/03/2026, write its dates with dots, which are read day first."""
+    is_day_first = False
+    for block in blocks:
+        is_day_first = is_day_first or bool(DAY_FIRST.search(block))
+        yield SLASHED_DATE.sub(r"\1.\2.", block) if is_day_first else block
 
 
 def _tidy(text: str) -> str:

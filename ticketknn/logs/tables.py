@@ -14,6 +14,7 @@ LONGEST_ROW = 2000
 
 _DELIMITERS = ",\t;|"
 _W3C_HEADER = "#Fields:"
+_ANY_DIGIT = str.maketrans("123456789", "0" * 9)
 
 
 def rows_as_json_lines(blocks: Iterable[str], known_keys: Collection[str]) -> Iterator[str]:
@@ -63,7 +64,20 @@ class _Table:
     def convert(self, block: str) -> str:
         return "".join(map(self._take, block.split("\n")[:-1]))
 
+    def _starts_like_open_row(self, line: str) -> bool:
+        """Whether both start with a time and a delimiter, so that the open one was cut short."""
+        starts = {x[:80].partition(self._delimiter or " ")[:2] for x in (self._row[0], line)}
+        shapes = {(cell.translate(_ANY_DIGIT), delimiter) for cell, delimiter in starts}
+        return len(shapes) == 1 and "00:00" in shapes.pop()[0]
+
     def _take(self, line: str) -> str:
+        if self._row and self._starts_like_open_row(line):
+            text = self._add(self._row.pop() + '"') or self.unfinished
+            self._row = []
+            return text + self._add(line)
+        return self._add(line)
+
+    def _add(self, line: str) -> str:
         self._row.append(line)
         if len(self._row) > 1 and '"' not in line and len(self._row) < LONGEST_ROW:
             return ""
@@ -75,9 +89,8 @@ class _Table:
             return text
         is_empty = not any(map(str.strip, cells)) or cells == self._columns
         record = dict(zip(self._columns, map(str.strip, cells), strict=False))
-        return ("" if is_empty else json.dumps(record, ensure_ascii=False)) + "\n" * text.count(
-            "\n"
-        )
+        row = "" if is_empty else json.dumps(record, ensure_ascii=False)
+        return row + "\n" * text.count("\n")
 
     def _cells(self) -> list[str] | None:
         """The cells of the lines so far, or None while a quoted cell is open."""

@@ -49,6 +49,16 @@ FORMATS = {
         ),
         wraps=True,
     ),
+    "logcli": Format(
+        " {",
+        Regex(
+            rf"(?P<time>{_ISO}) (?P<source>\{{"
+            r'(?=(?:[^{}]{0,2000}?\b(?:app|service|service_name|container)="(?P<service>[^"]{1,99})")?)'
+            r'(?:\w{1,99}="[^"]{0,500}+"(?:, )?){0,40}+\})(?: |$)',
+            example='2027-01-02T03:04:05Z {app="cart", env="prod"} started',
+        ),
+        wraps=True,
+    ),
     "RFC 5424 syslog": Format(
         "1 2",
         Regex(
@@ -195,15 +205,15 @@ def line_from_groups(match: Match, *, headed: bool = True) -> Line:
     """The line that a header's named groups describe."""
     group = match.groupdict().get
     level = read_level(group("level") or ("error" if group("crash") else None))
-    if priority := group("priority"):
-        level = syslog_level(int(priority))
+    priority = syslog_level(int(match["priority"])) if group("priority") else None
     status, message = group("status") or "", group("message")
     return Line(
         match.string[match.end() :] if message is None else message,
-        level,
+        level or (None if priority == "info" else priority),
         group("service"),
         int(status) if status.isdecimal() and len(status) < 10 else None,
         group("time"),
         group("source") or "",
         headed=headed,
+        default_level="info" if priority == "info" else None,
     )

@@ -15,7 +15,8 @@ _EVERYDAY_WORDS = frozenset({"log", "note", "system", "fail", "fine", "alert", "
 
 TIME = Regex(
     r"(?:[\w.:/-]{1,99}\.log\S{0,40}[ :])?"  # the file's name, from grep or a collector
-    rf"[\[(]?(?P<time>{NUMERIC_TIME}|(?=\d\d:\d\d:\d\d){CLOCK}|\d{{6}} \d{{6}}\b"
+    rf"[\[(]?(?P<time>{NUMERIC_TIME}|(?=\d\d:\d\d:\d\d){CLOCK}"
+    rf"|\d{{6}}(?: \d{{6}}| {{1,2}}{CLOCK})\b"
     r"|1\d{9}(?:\d{3}|\.\d{1,9})?(?=[\]\s]))(?!\d)[\])]?",
     example="2027-01-02 03:04:05,678",
 )
@@ -74,7 +75,10 @@ COMPONENT = Regex(
     r"(?:[A-Z][a-z]{1,30}+){2,8}|[A-Z]{2,6}|[A-Za-z][\w$]{0,60}[._][\w$.]{1,60}",
     example="OrderHandler",
 )
-LEADING_STATUS = Regex(BARE_STATUS, example="504 upstream timed out")
+BRACKETED_STATUS = Regex(r"4[0-2]\d|50\d", example="503")
+LEADING_STATUS = Regex(
+    rf"{BARE_STATUS}|\[(?:{BRACKETED_STATUS.source})\]", example="504 upstream timed out"
+)
 CLOCK_HINT = Regex(r"\d\d[:.\d]\d\d", example="03:04")
 
 
@@ -196,6 +200,7 @@ def _with_context(text: str, position: int, header: Line) -> Line:
         position = field.end()
         name = (field["bracketed"] or "")[1:-1].strip() or field["column"] or field["named"] or ""
         level = level or LEVEL_WORDS.get(name.lower())
+        name = name.partition(",")[0]  # Spring's [orders,trace,span]
         name = name.lower() if field["bracketed"] and name.istitle() else name
         if not service and SERVICE.fullmatch(name) and name not in LEVEL_WORDS:
             service = name
@@ -204,7 +209,9 @@ def _with_context(text: str, position: int, header: Line) -> Line:
     position = _past_separators(text, position)
     status = LEADING_STATUS.match(text, position) if service else None
     message = text[status.end() if status else position :]
-    return Line(message, level, service, int(status[0]) if status else None, stamp, headed=True)
+    return Line(
+        message, level, service, int(status[0].strip("[]")) if status else None, stamp, headed=True
+    )
 
 
 def _is_context(field: Match) -> bool:
@@ -214,6 +221,8 @@ def _is_context(field: Match) -> bool:
     if NO_LOGGER.search(field["logger"] or field["column"] or ""):
         return False
     name = (field["bracketed"] or "")[1:-1]
+    if BRACKETED_STATUS.fullmatch(name) and field.string[: field.start()].endswith("]"):
+        return False
     if name.isalpha() and name.lower() not in LEVEL_WORDS and reads_like_failure(name):
         return False
     column = field["column"]

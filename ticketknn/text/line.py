@@ -24,6 +24,8 @@ class Line(NamedTuple):
     """Whether the message was indented, as lines that continue an event often are."""
     headed: bool = False
     """Whether the application gave it a header, as against a container's runtime or syslog."""
+    default_level: Level | None = None
+    """Syslog and journald call all that a program prints "info". That yields to any other sign."""
 
     @property
     def time(self) -> datetime | None:
@@ -44,4 +46,5 @@ class Line(NamedTuple):
             self.detail or inner.detail,
             inner.indented,
             self.headed or inner.headed,
+            self.default_level or inner.default_level,
         )

@@ -59,6 +59,7 @@ def unwrap(line: Line, fields: Mapping[str, str] | None = None) -> Line:
         line.detail,
         line.message.startswith((" ", "\t")),
         line.headed,
+        line.default_level,
     )
 
 

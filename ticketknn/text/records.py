@@ -14,8 +14,8 @@ DEEPEST_NESTING = 6
 
 KEYS = {
     "message": "message msg @message @m shortmessage renderedmessage @mt messagetemplate body log "
-    "textpayload jsonpayload.message fields.message data.message record.message event text "
-    "content line description 消息 内容 日志 日志内容",
+    "body.stringvalue textpayload jsonpayload.message fields.message data.message "
+    "record.message event text content line description 消息 内容 日志 日志内容",
     "level": "level loglevel lvl severity severitytext levelname @level @l priority "
     "record.level.name severitynumber tags 级别 日志级别",
     "time": "@timestamp timestamp time ts t @t datetime asctime timeunixnano realtimetimestamp "
@@ -110,7 +110,7 @@ def read_record(record: Mapping[str, Any], fields: Mapping[str, str] | None = No
         message = clean(message).replace("\n", " ")
     status = int(float(parts["status"])) if "status" in parts else None
     wraps = parts.keys() <= {"message", "time", "service"} and ("log" in values and not level)
-    return Line(
+    line = Line(
         message,
         level,
         parts.get("service"),
@@ -120,6 +120,11 @@ def read_record(record: Mapping[str, Any], fields: Mapping[str, str] | None = No
         detail,
         headed=not wraps,
     )
+    if level == "info" and "PRIORITY" in values:  # journald, around whatever a program printed
+        return line._replace(
+            level=None, source=line.service or "", headed=False, default_level=level
+        )
+    return line
 
 
 def _flatten(record: Mapping[str, Any], prefix: str, depth: int) -> Iterator[tuple[str, Any]]:
@@ -130,6 +135,8 @@ def _flatten(record: Mapping[str, Any], prefix: str, depth: int) -> Iterator[tup
         elif isinstance(value, list):
             if lines := [item for item in value if isinstance(item, str)]:
                 yield prefix + key, lines
+            elif key == "MESSAGE" and all(type(item) is int and 0 <= item < 256 for item in value):
+                yield key, bytes(value).decode(errors="replace")  # journald, if it is not plain
         elif value not in (None, "", "-") and not isinstance(value, bool):
             yield prefix + key, value
 

@@ -34,7 +34,7 @@ RESPELLINGS = (
     (Regex(rf"日|,| (?:{_AMBIGUOUS_ZONES})\b", example="03:04:05 CST"), " "),
     (Regex(r"[-T](\d\d)[-.](\d\d)[-.](\d\d)[.\d]*(?=Z?$)", example="02-03.04.05"), r" \1:\2:\3"),
     (Regex(r"- ?(?=\d\d:\d\d:)", example="20270102-03:04:05"), " "),
-    (Regex(r"^(\d\d)/?(\d\d)/?(\d\d) (?=\d{6}$)", example="270102 030405"), r"20\1-\2-\3 "),
+    (Regex(r"^(\d\d)(\d\d)(\d\d) +(?=\d{6}$|\d\d?:)", example="270102 030405"), r"20\1-\2-\3 "),
     (Regex(r"^(\d\d)[-.]?(\d\d) ", example="0102 03:04:05"), r"\1/\2 "),
 )
 """What dateutil would refuse or misread, and how it can read the same."""
