@@ -2,7 +2,7 @@
 
     python benchmarks/speed.py DATA WORK [PART...]
 
-The first run builds its histories in WORK, which takes about half an hour and 8 GB.
+The first run builds its histories in WORK, which takes about 20 minutes and 8 GB.
 """
 
 import json
@@ -75,7 +75,13 @@ class Suite:
     def __init__(self, trackers: list[Tracker], scratch: Path) -> None:
         self.trackers, self.scratch = trackers, scratch
         self.largest = max(trackers, key=lambda tracker: len(tracker.tickets))
-        self.history = partial(history_of, trackers=trackers)
+
+    def history(self, size: int) -> Path:
+        """With its index in the file cache, as plain's vectors are."""
+        db = history_of(size, self.trackers)
+        for segment in db.parent.glob(f"{db.name}.index/*"):
+            segment.read_bytes()
+        return db
 
     def error_lines(self, count: int) -> list[str]:
         """Real errors, all different, each with a word that no ticket holds."""

@@ -83,7 +83,7 @@ def with_day_first_dates(blocks: Iterable[str]) -> Iterator[str]:
     """Once a log has shown 25/03/2026, write its dates with dots, which are read day first."""
     is_day_first = False
     for block in blocks:
-        is_day_first = is_day_first or bool(DAY_FIRST.search(block))
+        is_day_first = is_day_first or bool(DAY_FIRST.search(block, 0, 1 << 14))
         yield SLASHED_DATE.sub(r"\1.\2.", block) if is_day_first else block
 
 
