@@ -206,3 +206,12 @@ def test_a_line_of_no_known_encoding_keeps_its_ending(monkeypatch):
     result = Summary()
     result.read(io.BytesIO(b"ERROR caf\xe9 is closed\rERROR gone"))
     assert result.totals.lines == 2
+
+
+def test_a_known_line_that_ends_in_a_colon_still_takes_the_next():
+    known = "connection refused\n" * 100 + line(0, "ERROR Request failed:") * 100
+    assert counts(summarize(known + "connection refused\n")) == [
+        ("connection refused", 100),
+        ("Request failed:", 99),
+        ("Request failed: connection refused", 1),
+    ]

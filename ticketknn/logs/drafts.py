@@ -62,7 +62,7 @@ class Draft:
         """Whether this is one line, which could not have continued a one-line event before it."""
         head = self.head
         could_continue = head.indented or head.level or EXCEPTION.match(head.message)
-        return not (self.may_go_on or self._trace) and (head.headed or not could_continue)
+        return self.lines == 1 and not self._trace and (head.headed or not could_continue)
 
     @property
     def may_go_on(self) -> bool:

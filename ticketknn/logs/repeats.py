@@ -62,6 +62,7 @@ class Known(NamedTuple):
     stamps: Stamps
     source: str
     headed: bool
+    may_go_on: bool
     may_run_on: bool
     """After a line with a header, such a line is part of that line's event."""
     stamp_group: int = 0
@@ -89,7 +90,9 @@ class Repeats:
         if self._shapes.is_full or len(raw) > LONGEST_LINE:
             return
         error = self._error(raw)
-        known = Known(stamps, head.source, head.headed, not head.headed and not error[0])
+        known = Known(
+            stamps, head.source, head.headed, draft.may_go_on, not (head.headed or error[0])
+        )
         pieces: list[str] = []
         position = 0
         for number, (start, end, name, piece) in enumerate(self._groups(draft, error), 1):

@@ -135,11 +135,11 @@ class Scanner:
         regex, shapes, opened = self._repeats.regex, self._repeats.known, self._open
         while regex and (match := regex.match(block, position)):
             known = shapes[match.lastindex]
-            _, source, _, may_run_on, stamp_group, source_group = known
+            _, source, headed, _, may_run_on, stamp_group, source_group = known
             source = match[source_group] if source_group else source
             last = opened.get(source)
             if isinstance(last, tuple):
-                if may_run_on and last[0].headed:
+                if not headed and (last[0].may_go_on or (may_run_on and last[0].headed)):
                     break
                 last[0].stamps.append(last[1])
             elif last:
