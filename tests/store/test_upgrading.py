@@ -1,4 +1,4 @@
-"""Histories that release 0.1.0 really wrote. `format_1/make.py` made them."""
+"""Histories that the releases really wrote. `make_released.py` made them."""
 
 import gzip
 import json
@@ -11,32 +11,49 @@ from support import DISK, POOL, bytes_under, execute, run
 
 from ticketknn import History, Ticket
 from ticketknn.errors import StoreError
+from ticketknn.ingest.jobs import remembered
 from ticketknn.store import database
 from ticketknn.store.migrations import format_of
 from ticketknn.store.postgres import Postgres
 
-FIXTURES = Path(__file__).with_name("format_1")
+FORMAT_1, FORMAT_2 = (Path(__file__).with_name(f"format_{number}") for number in (1, 2))
 SECRET = "FAKE-hunt3r-2x"
+PROFILE_OF_FORMAT_2 = """{"weights": {
+    "line": {"meaning": 6.6, "words": 0.0, "title": 4.2, "headline": 4.1, "phrases": 0.0,
+             "values": 2.6, "service": 1.2, "status": 0.6, "status class": 0.6},
+    "prose": {"meaning": 5.7, "words": 6.1, "title": 4.5, "headline": 3.5, "phrases": 3.5,
+              "values": 2.5, "service": 1.4, "status": 0.7, "status class": 0.7}},
+    "priors": {"recent": 4.4, "recurring": 0.0}, "slope": 0.79, "shift": -0.65, "examples": 37,
+    "time": "2027-01-04T18:01:45.149996+00:00", "model": "654e0ef31141547f"}"""
+"""What `learn` stored in release 0.2.0. The small histories have too few links to learn from."""
 
 
-def unpacked(name):
-    return gzip.decompress((FIXTURES / name).read_bytes())
+def unpacked(name, fixtures=FORMAT_1):
+    return gzip.decompress((fixtures / name).read_bytes())
+
+
+def restored(db, fixtures):
+    if "://" in db:
+        execute(db, unpacked("postgres.sql.gz", fixtures).decode())
+    else:
+        Path(db).write_bytes(unpacked("history.db.gz", fixtures))
+    return db
 
 
 @pytest.fixture
 def old(db):
-    if "://" in db:
-        execute(db, unpacked("postgres.sql.gz").decode())
-    else:
-        Path(db).write_bytes(unpacked("history.db.gz"))
-    return db
+    return restored(db, FORMAT_1)
 
 
-def check_whole(history, secret):
-    """It has all that 0.1.0 exported of it, and can be searched."""
-    export = FIXTURES / ("postgres.jsonl" if history.store.shared else "sqlite.jsonl")
+def exported(history, fixtures, secret=SECRET):
+    export = fixtures / ("postgres.jsonl" if history.store.shared else "sqlite.jsonl")
     lines = export.read_text(encoding="utf-8").replace(SECRET, secret).splitlines()
-    expected = {Ticket.from_record(json.loads(line)) for line in lines}
+    return [Ticket.from_record(json.loads(line)) for line in lines]
+
+
+def check_whole(history, secret, fixtures=FORMAT_1):
+    """It has all that its release exported of it, and can be searched."""
+    expected = set(exported(history, fixtures, secret))
     assert len(expected) == 7
     assert set(history.tickets()) == expected
     best = history.similar(POOL)[0]
@@ -98,7 +115,7 @@ def test_its_links_stay_until_a_tracker_has_claimed_them(old):
 
 def test_its_export_is_imported_whole():
     with History.open() as history:
-        history.import_files(FIXTURES / "sqlite.jsonl")
+        history.import_files(FORMAT_1 / "sqlite.jsonl")
         check_whole(history, "<redacted>")
         history.save([Ticket("OPS-5", "Title", source="spreadsheet")])
         assert history.get("OPS-5").duplicate_of == "OPS-1"
@@ -141,3 +158,46 @@ def test_roles_keep_their_rights(old, postgres):
         oncall.resolve("INC-1", "Pruned old WAL.")
         assert reader.similar(DISK)[0].resolution == "Pruned old WAL."
         assert reader.outage is None
+
+
+def check_format_2(history):
+    """Besides the tickets, it has every record of the team's, and they still take effect."""
+    check_whole(history, SECRET, FORMAT_2)
+    ours, theirs = (
+        {record for ticket in tickets for record in ticket.records}
+        for tickets in (history.export(), exported(history, FORMAT_2))
+    )
+    assert ours == theirs
+    assert {r.kind for r in ours} == {"fix", "link", "unlink", "right", "wrong", "removal"}
+    found = [match.ticket.id for match in history.similar("lease lost")]
+    assert found[0] == "OPS-3"
+    assert "OPS-2" not in found
+    (sighting,) = history.triage("quota exceeded").rows[0].result.sightings
+    assert sighting.count == 3
+
+
+def test_format_2_opens_whole_and_can_be_written_to(db):
+    with History.open(restored(db, FORMAT_2)) as history:
+        check_format_2(history)
+        history.reindex()
+        check_format_2(history)
+        assert history.save([Ticket("OPS-6", "Removed", source="spreadsheet")]).removed == 1
+        assert history.unresolve("OPS-1").resolution == "Restarted it."
+
+
+def test_the_export_of_format_2_is_imported_whole(history):
+    history.import_files(FORMAT_2 / "sqlite.jsonl")
+    check_format_2(history)
+
+
+def test_format_2_keeps_its_learnt_profile_and_its_list_of_imports():
+    with History.open(restored("history.db", FORMAT_2)) as history:
+        history.store.local.database.run(
+            "INSERT INTO tk_settings VALUES ('profile', ?)", PROFILE_OF_FORMAT_2
+        )
+        check_format_2(history)
+        assert history.learnt().priors.recent == 4.4
+        assert [job.path.name for job in remembered(history.store.local)] == [
+            "app.log",
+            "sheet.csv",
+        ]

@@ -1,9 +1,12 @@
-"""Write a small synthetic history with release 0.1.0, on both databases, and export it.
+"""Write a small synthetic history with a released command, on both databases, and export it.
 
-Usage, from this folder: PYTHONPATH=../.. python make.py PATH_OF_THE_RELEASED_COMMAND
+Usage, from this folder: PYTHONPATH=.. python make_released.py FORMAT PATH_OF_THE_COMMAND
+
+Release 0.1.0 wrote format 1, and release 0.2.0 wrote format 2. The files go into format_FORMAT.
 """
 
 import gzip
+import os
 import shutil
 import subprocess
 import sys
@@ -30,11 +33,24 @@ STEPS = (
     ("link", "OPS-5", "--duplicate-of", "OPS-1"),
     ("remove", "OPS-6"),
 )
+STEPS_SINCE_FORMAT_2 = (
+    ("resolve", "OPS-4", "A guess."),
+    ("resolve", "OPS-4", "--undo"),
+    ("unlink", "OPS-3"),
+    ("similar", "lease lost"),
+    ("wrong", "OPS-2"),
+    ("right", "OPS-3"),
+)
+FORMAT, COMMAND = int(sys.argv[1]), sys.argv[2]
+FIXTURES = Path(f"format_{FORMAT}").resolve()
 
 
 def fill(db, folder, export):
-    for step in (*STEPS, ("export", "-o", Path(export).resolve())):
-        subprocess.run([sys.argv[1], *step, "--db", db], cwd=folder, check=True)
+    homes = {f"XDG_{kind}_HOME": str(folder) for kind in ("DATA", "STATE", "CONFIG")}
+    environment = os.environ | homes | {"TICKETKNN_AUTHOR": "oncall"}
+    newer = STEPS_SINCE_FORMAT_2 if FORMAT >= 2 else ()
+    for step in (*STEPS, *newer, ("export", "-o", FIXTURES / export)):
+        subprocess.run([COMMAND, *step, "--db", db], cwd=folder, env=environment, check=True)
 
 
 with tempfile.TemporaryDirectory() as name:
@@ -50,5 +66,5 @@ with tempfile.TemporaryDirectory() as name:
         server.destroy()
     # Settings and backslash commands differ between versions of PostgreSQL.
     statements = b"".join(x for x in lines if not x.startswith((b"\\", b"SET ", b"--")))
-    Path("postgres.sql.gz").write_bytes(gzip.compress(statements))
-    Path("history.db.gz").write_bytes(gzip.compress((folder / "history.db").read_bytes()))
+    (FIXTURES / "postgres.sql.gz").write_bytes(gzip.compress(statements))
+    (FIXTURES / "history.db.gz").write_bytes(gzip.compress((folder / "history.db").read_bytes()))
