@@ -21,6 +21,7 @@ from ticketknn.features import featurizer, reading
 from ticketknn.knn.blocks import Floats
 from ticketknn.knn.vectors import quantize
 from ticketknn.store.tables import Embedded, batches
+from ticketknn.store.writer import writing
 
 START = datetime(2015, 1, 1, tzinfo=UTC)
 
@@ -53,7 +54,7 @@ def history_of(size: int, trackers: list[Tracker]) -> Path:
             made, tables = recombined(trackers), history.store.primary()
             history.save([next(made)[0]])
             recipe = tables.settings()["recipe"]
-            with tables.writing() as writer:
+            with writing(tables) as writer:
                 for batch in batches(islice(made, size - 1)):
                     numbers = writer.insert(ticket for ticket, _ in batch)
                     embedded = (Embedded("", vector) for _, vector in batch)

@@ -8,6 +8,8 @@ import zipfile
 import pytest
 from support import COMMAND, POOL, as_jsonl, many_tickets, run, run_json
 
+from ticketknn.store.writer import writing
+
 CAPPED = ("sh", "-c", 'ulimit -d 2000000; ulimit -t 60; exec "$@"', "sh")
 """2 GB, and a minute of processor time."""
 
@@ -52,7 +54,7 @@ def test_one_bad_line_does_not_stop_a_log(name):
 @pytest.mark.parametrize("command", ["list", "export", "export --format csv", "parse a.jsonl"])
 def test_head_ends_quietly(history, tmp_path, command):
     tickets = many_tickets(2000)
-    with history.store.primary().writing() as writer:
+    with writing(history.store.primary()) as writer:
         writer.insert(tickets)
     (tmp_path / "a.jsonl").write_text(as_jsonl(tickets).replace('"body"', '"msg"'))
     pipeline = f"'{COMMAND}' {command} | head -1"

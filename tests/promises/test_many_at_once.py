@@ -7,6 +7,7 @@ import pytest
 from support import DISK, NOBODY, POOL, ROOT, many_tickets, require, run, run_json
 
 from ticketknn import History, Ticket
+from ticketknn.store.writer import writing
 
 
 def test_eight_writers_and_eight_readers_on_a_history_that_does_not_exist_yet(db):
@@ -68,7 +69,7 @@ def test_many_threads_share_one_history(db):
 def test_a_query_does_not_wait_for_an_import(history):
     history.add(POOL, id="A")
     with history.engine.upkeep.indexer.locked():
-        with history.store.primary().writing() as writer:
+        with writing(history.store.primary()) as writer:
             writer.insert(many_tickets(500))
             assert run("similar", POOL).stdout.startswith("SAME")
         assert run("similar", POOL).stdout.startswith("SAME")

@@ -10,6 +10,7 @@ from ticketknn.features.featurizer import VERSION
 from ticketknn.index import manifest
 from ticketknn.index.manifest import Index
 from ticketknn.store import migrations
+from ticketknn.store.database import FORMAT
 
 
 @pytest.fixture
@@ -21,6 +22,11 @@ def filled(db):
 
 def upgrade(monkeypatch, *statements):
     monkeypatch.setattr(migrations, "MIGRATIONS", [*migrations.MIGRATIONS, list(statements)])
+    monkeypatch.setattr("ticketknn.store.database.FORMAT", len(migrations.MIGRATIONS))
+
+
+def test_the_format_is_the_number_of_migrations():
+    assert len(migrations.MIGRATIONS) == FORMAT
 
 
 def test_a_migration_that_fails_leaves_nothing_behind(filled, monkeypatch):

@@ -22,6 +22,7 @@ from support import (
 from ticketknn import History, Ticket
 from ticketknn.errors import StoreError
 from ticketknn.features.embedding import Embedder
+from ticketknn.store.writer import writing
 
 
 @pytest.fixture
@@ -56,7 +57,7 @@ def test_nobody_embeds_a_ticket_twice(url, elsewhere, monkeypatch):
 def test_a_slow_transaction_is_not_overtaken_and_missed(url, elsewhere):
     with History.open() as slow, History.open() as reader, ThreadPoolExecutor() as pool:
         slow.add(POOL, id="first")
-        with slow.store.primary().writing() as writer:
+        with writing(slow.store.primary()) as writer:
             writer.insert([Ticket("slow", "Began first")])
             quick = pool.submit(run, "add", DISK, "--id", "quick", **elsewhere)
             with pytest.raises(TimeoutError):
@@ -222,3 +223,19 @@ def test_a_setting_that_is_unset_leaves_every_copy(url, tmp_path, monkeypatch):
                     change(writer)
                 theirs.store.refresh()
                 assert theirs.store.local.settings().get("profile") == expected
+
+
+def test_a_removed_ticket_leaves_the_copy_of_another_spelling_too(url, postgres, home, caplog):
+    with History.open(f"{url}?application_name=old") as unused:
+        unused.add(POOL, id="A")
+        unused.add("kumquat overflow", id="B")
+    with History.open(postgres.create_database()) as unrelated:
+        unrelated.add("loquat underflow", id="B")
+    with History.open() as history:
+        history.remove("B")
+    assert b"kumquat" not in bytes_under(home)
+    assert b"loquat" in bytes_under(home)
+    with History.open(f"{url}?application_name=old") as unused:
+        assert [ticket.id for ticket in unused.tickets()] == ["A"]
+        assert unused.similar(POOL)[0].verdict == "same"
+    assert not caplog.text

@@ -13,7 +13,6 @@ from ticketknn import History, Ticket
 from ticketknn.errors import StoreError
 from ticketknn.ingest.jobs import remembered
 from ticketknn.store import database
-from ticketknn.store.migrations import format_of
 from ticketknn.store.postgres import Postgres
 
 FORMAT_1, FORMAT_2 = (Path(__file__).with_name(f"format_{number}") for number in (1, 2))
@@ -66,7 +65,7 @@ def check_whole(history, secret, fixtures=FORMAT_1):
 def format_on_server(url):
     server = Postgres(url)
     try:
-        return format_of(server)
+        return server.format()
     finally:
         server.close()
 

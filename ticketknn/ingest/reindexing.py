@@ -6,6 +6,7 @@ from ticketknn.ingest.saving import Vectorizer, adopt, width_of
 from ticketknn.results import Progress
 from ticketknn.store.local import LocalStore
 from ticketknn.store.tables import Stored
+from ticketknn.store.writer import writing
 
 
 def reindex(store: LocalStore, indexer: Indexer, embedder: Embedder, progress: Progress) -> None:
@@ -21,7 +22,7 @@ def reindex(store: LocalStore, indexer: Indexer, embedder: Embedder, progress: P
         missing = {number: ticket for number, ticket in page if number not in vectors}
         vectorizer = Vectorizer(embedder, primary.vectors(missing, old_recipe).values())
         if missing and (made := vectorizer.vectors(missing)):
-            with primary.writing() as writer:
+            with writing(primary) as writer:
                 writer.put_vectors(made, recipe)
             vectors |= made
         return Prepared(vectors, vectorizer.readings, width)

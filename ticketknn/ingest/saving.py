@@ -10,7 +10,8 @@ from ticketknn.ingest.planning import Plan
 from ticketknn.ingest.redacting import scrub
 from ticketknn.results import Progress, Tally
 from ticketknn.store.local import LocalStore
-from ticketknn.store.tables import Embedded, Writer, batches
+from ticketknn.store.tables import Embedded, batches
+from ticketknn.store.writer import Writer
 from ticketknn.text import clean
 from ticketknn.ticket import Ticket
 

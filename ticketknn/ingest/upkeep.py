@@ -1,4 +1,7 @@
-"""Keep a history's tickets, vectors and index in step, and know which model they belong to."""
+"""Keep a history's tickets, vectors and index in step, and know which model they belong to.
+
+Every query comes through here, so what only writing needs is imported when it is used.
+"""
 
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
@@ -9,12 +12,8 @@ from ticketknn.features.featurizer import VERSION
 from ticketknn.features.models import DEFAULT, find_model, model_name
 from ticketknn.index.indexer import Indexer
 from ticketknn.index.manifest import Index
-from ticketknn.ingest.recorder import new_record
-from ticketknn.ingest.reindexing import reindex
-from ticketknn.ingest.saving import Saver
 from ticketknn.results import Progress, Tally
 from ticketknn.store.local import LocalStore
-from ticketknn.store.lookup import find
 from ticketknn.store.notices import progress_bar
 from ticketknn.ticket import Ticket
 
@@ -34,10 +33,11 @@ class Upkeep:
         A search never writes to a shared history. If that, or a read-only file, was embedded by
         an older ticketknn, its vectors are searched as they are, since the model is the same.
         """
-        if _is_outdated(self._store.local.settings()) and not self._store.shared:
+        settings = self._settings()
+        if _version(settings) < VERSION and not self._store.shared:
             with suppress(StoreError, OSError):
                 self._upgrade(None)
-        settings = self._store.local.settings()
+            settings = self._settings()
         if "recipe" not in settings:
             return None
         embedder = self._own_embedder(settings)
@@ -45,7 +45,9 @@ class Upkeep:
         return embedder, self.indexer.current(settings["recipe"], patience)
 
     def save(self, tickets: Iterable[Ticket], model: str | None, progress: Progress) -> Tally:
-        settings = self._store.local.settings()
+        from ticketknn.ingest.saving import Saver
+
+        settings = self._settings()
         embedder = self._load(model_name(model)) if model else None
         is_another = embedder and "recipe" in settings and not _made(embedder, settings)
         if is_another and self._store.shared:
@@ -53,22 +55,26 @@ class Upkeep:
                 f"This shared history uses the model {settings['model']}. Leave out "
                 "--model, or move everyone to another with: ticketknn reindex --model"
             )
-        if _is_outdated(settings) or is_another:
+        if _version(settings) < VERSION or is_another:
             self._upgrade(model)
-        embedder = embedder or self._own_embedder(self._store.local.settings())
+        embedder = embedder or self._own_embedder(self._settings())
         return Saver(self._store, self.indexer, embedder).save(tickets, progress)
 
     def reindex(self, model: str | None, progress: Progress) -> None:
-        settings = self._store.local.settings()
-        _is_outdated(settings)
+        from ticketknn.ingest.reindexing import reindex
+
+        settings = self._settings()
         self._embedder = None  # the files under a model's name may have changed
         embedder = self._load(model_name(model) if model else settings.get("model", DEFAULT))
         reindex(self._store, self.indexer, embedder, progress)
 
     def remove(self, names: Sequence[str]) -> None:
         """Delete tickets with their records and index entries, and record that they went."""
-        _is_outdated(self._store.local.settings())
-        for name in names:  # fail before any lock or file is made
+        from ticketknn.ingest.recorder import new_record
+        from ticketknn.store.lookup import find
+
+        self._settings()  # These checks fail before any lock or file is made.
+        for name in names:
             find(self._store.local, name)
         with self.indexer.locked():
             with self._store.writing() as writer:
@@ -78,7 +84,14 @@ class Upkeep:
                 writer.record_removals(
                     new_record("removal", t, target=t.key) for t in found.values()
                 )
-            self.indexer.update(self._store.local.settings()["recipe"])
+            self.indexer.update(self._settings()["recipe"])
+
+    def _settings(self) -> dict[str, str]:
+        """Return the history's settings, or refuse a history that a newer release has indexed."""
+        settings = self._store.local.settings()
+        if _version(settings) > VERSION:
+            raise StoreError("This history was indexed by a newer ticketknn. Upgrade ticketknn.")
+        return settings
 
     def _upgrade(self, model: str | None) -> None:
         """Reindex without having been asked to, and so show what the wait is for."""
@@ -108,9 +121,6 @@ def _made(embedder: Embedder, settings: dict[str, str]) -> bool:
     return settings["recipe"].partition("/")[2] == embedder.model.fingerprint
 
 
-def _is_outdated(settings: dict[str, str]) -> bool:
-    """Whether the history was embedded with older masks. One with newer masks is refused."""
-    version = int(settings["recipe"].partition("/")[0]) if "recipe" in settings else VERSION
-    if version > VERSION:
-        raise StoreError("This history was indexed by a newer ticketknn. Upgrade ticketknn.")
-    return version < VERSION
+def _version(settings: dict[str, str]) -> int:
+    """Return the version of the masks with which the history's text was embedded."""
+    return int(settings["recipe"].partition("/")[0]) if "recipe" in settings else VERSION

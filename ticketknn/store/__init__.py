@@ -1,1 +1,1 @@
-"""Tickets in SQL, which are the truth, and the search index, which is derived from them."""
+"""A history in SQL: what trackers said, and apart from it, what people recorded here."""

@@ -5,12 +5,15 @@ import sqlite3
 import threading
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, closing, contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from ticketknn.errors import StoreError
 
+FORMAT = 2
+"""The format that this release writes, which is the number of its migrations."""
+FIRST_WITH_RECORDS = 2
 LOCK_WAIT_SECONDS = 600
 
 
@@ -25,10 +28,26 @@ class Database(ABC):
     """The statements that start a transaction and wait until it is the only writer."""
 
     def __init__(self) -> None:
-        self._lock = threading.RLock()
+        self.lock = threading.RLock()
+        """A thread that holds this keeps the others off the connection."""
 
     @abstractmethod
     def tables(self) -> set[str]: ...
+
+    def format(self) -> int:
+        """Return the history's format, which is 0 if it has no tables yet."""
+        if "tk_migrations" not in self.tables():
+            return 0
+        version: int = self.run("SELECT max(version) FROM tk_migrations")[0][0]
+        if version > FORMAT:
+            raise StoreError(
+                f"The history {self.name} has format {version}, from a newer ticketknn; this one "
+                f"reads up to {FORMAT}. It was left as it is. Upgrade ticketknn."
+            )
+        return version
+
+    def needs_migrating(self) -> bool:
+        return self.format() < FORMAT
 
     def share(self, table: str) -> None:  # noqa: B027 - SQLite has no roles
         """Let every role do with a new table what it may do with the tickets."""
@@ -46,7 +65,7 @@ class Database(ABC):
     @contextmanager
     def transaction(self, begin: Sequence[str] | None = None) -> Iterator[None]:
         """Commit all or nothing. Writers take turns, so they commit in the order they began."""
-        with self._lock:
+        with self.lock:
             try:
                 for statement in begin or self._begin_writing:
                     self.run(statement)
@@ -57,12 +76,8 @@ class Database(ABC):
                     self.run("ROLLBACK")
                 raise
 
-    def exclusively(self) -> AbstractContextManager[object]:
-        """Keep other threads off this connection for a while."""
-        return self._lock
-
     def close(self) -> None:
-        with self._lock:
+        with self.lock:
             self._connection.close()
 
     def _translate(self, sql: str) -> str:
@@ -74,7 +89,7 @@ class Database(ABC):
     @contextmanager
     def _guarded(self) -> Iterator[None]:
         try:
-            with self._lock:
+            with self.lock:
                 yield
         except self._errors as error:
             raise self._explain(error) from None
@@ -95,11 +110,9 @@ class Sqlite(Database):
         self.connect(path)
 
     def connect(self, path: Path | None) -> None:
-        """Open the file, which is made if it is missing, in place of any that is open."""
+        """Open the file, which is made if it is missing."""
         with self._guarded():
             self.name = str(path)
-            if hasattr(self, "_connection"):
-                self.close()
             if path and not path.exists():
                 path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
                 os.close(os.open(path, os.O_CREAT, 0o600))
@@ -119,9 +132,11 @@ class Sqlite(Database):
             draft.unlink(missing_ok=True)
             draft.touch(0o600)
             # This connection may hold a write transaction, which a backup would wait for.
-            with closing(sqlite3.connect(self.name)) as source:  # noqa: SIM117
-                with closing(sqlite3.connect(draft)) as target:
-                    source.backup(target)
+            with (
+                closing(sqlite3.connect(self.name)) as source,
+                closing(sqlite3.connect(draft)) as target,
+            ):
+                source.backup(target)
             draft.replace(path)
 
     def tables(self) -> set[str]:

@@ -1,18 +1,20 @@
-"""A history in a SQLite file."""
+"""A history in a SQLite file. What only writing and migrating need is imported when they do."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
 from threading import Lock
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import platformdirs
 
 from ticketknn.errors import StoreError
-from ticketknn.store.database import Sqlite
-from ticketknn.store.migrations import FIRST_WITH_RECORDS, RECORDS_TABLE, format_of, migrate
-from ticketknn.store.tables import Tables, Writer
+from ticketknn.store.database import FIRST_WITH_RECORDS, Sqlite
+from ticketknn.store.tables import Tables
+
+if TYPE_CHECKING:
+    from ticketknn.store.writer import Writer
 
 
 class Outage(NamedTuple):
@@ -58,9 +60,11 @@ class LocalStore:
             raise StoreError(self._why_not_upgraded)
 
     @contextmanager
-    def writing(self) -> Iterator[Writer]:
+    def writing(self) -> Iterator["Writer"]:
         """Write in one transaction, whose changes `local` shows once it ends."""
-        with self.primary().writing() as writer:
+        from ticketknn.store.writer import writing
+
+        with writing(self.primary()) as writer:
             yield writer
         self.sync()
 
@@ -73,7 +77,8 @@ class LocalStore:
         """Bring `local` up to date, or fail. A file only needs this if it was missing."""
         with self._opening:
             if self._is_missing and self._path.exists():
-                with self._file.exclusively():
+                with self._file.lock:
+                    self._file.close()
                     self._file.connect(self._path)
                     self._upgrade()
                 self._is_missing = False
@@ -83,10 +88,14 @@ class LocalStore:
 
     def _upgrade(self) -> None:
         """Migrate the file. One of format 1 that cannot be written is read as it is."""
+        if not self._file.needs_migrating():
+            return
+        from ticketknn.store.migrations import RECORDS_TABLE, migrate
+
         try:
             migrate(self._file, is_copy=self.shared)
         except StoreError as error:
-            if self.shared or not 0 < format_of(self._file) < FIRST_WITH_RECORDS:
+            if self.shared or not 0 < self._file.format() < FIRST_WITH_RECORDS:
                 raise
             self._file.run(f"CREATE TEMPORARY {RECORDS_TABLE}")
             self._why_not_upgraded = str(error)

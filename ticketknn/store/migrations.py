@@ -1,8 +1,8 @@
 """The one schema of both databases. A released migration is never edited: add another."""
 
-from ticketknn.errors import StoreError
-from ticketknn.store.database import Database
+from ticketknn.store.database import FIRST_WITH_RECORDS, Database
 from ticketknn.store.notices import tell
+from ticketknn.store.upgrading import convert_format_1
 
 RECORDS_TABLE = """TABLE tk_records (
     number INTEGER PRIMARY KEY,
@@ -14,7 +14,6 @@ RECORDS_TABLE = """TABLE tk_records (
 )"""
 """What people recorded about the ticket with this id and source. A row never changes: like a
 ticket's, its number is the revision that made it, and is retired when the row is replaced."""
-FIRST_WITH_RECORDS = 2
 
 MIGRATIONS: list[list[str]] = [
     [
@@ -61,36 +60,19 @@ MIGRATIONS: list[list[str]] = [
 
 
 def migrate(database: Database, *, is_copy: bool = False) -> None:
-    """Bring a history up to date in one transaction. If it is up to date, write nothing.
+    """Bring a history up to date in one transaction.
 
     A copy only gets the new tables, because its rows change when those on the server do.
     """
-    if format_of(database) == len(MIGRATIONS):
-        return
     report = None
     with database.transaction():
-        start = format_of(database)  # another process may have been first
+        start = database.format()  # another process may have been first
         for version, statements in enumerate(MIGRATIONS[start:], start + 1):
             for statement in statements:
                 database.run(statement)
             database.run("INSERT INTO tk_migrations VALUES (?)", version)
         if 0 < start < FIRST_WITH_RECORDS and not is_copy:
-            from ticketknn.store.upgrading import convert_format_1
-
             database.share("tk_records")
             report = convert_format_1(database)
     if report:
         tell(report)
-
-
-def format_of(database: Database) -> int:
-    """Return the history's format, which is 0 if it has no tables yet."""
-    if "tk_migrations" not in database.tables():
-        return 0
-    version: int = database.run("SELECT max(version) FROM tk_migrations")[0][0]
-    if version > len(MIGRATIONS):
-        raise StoreError(
-            f"The history {database.name} has format {version}, from a newer ticketknn; this one "
-            f"reads up to {len(MIGRATIONS)}. It was left as it is. Upgrade ticketknn."
-        )
-    return version

@@ -1,5 +1,6 @@
 """Tell the user about long work, and about what a history does of its own accord."""
 
+import os
 import sys
 from typing import TYPE_CHECKING, Any
 
@@ -11,7 +12,25 @@ def tell(message: str) -> None:
     """Log a warning, which Python prints on standard error unless logging is configured."""
     import logging
 
-    logging.getLogger("ticketknn").warning(message)
+    logging.getLogger("ticketknn").warning(fitted(message))
+
+
+def fitted(message: str) -> str:
+    """Wrap a message to the width of standard error, if that is a terminal.
+
+    An indented line is a command or a trace, and is left whole so that it can be copied.
+    """
+    if not (sys.stderr.isatty() and (columns := os.get_terminal_size(sys.stderr.fileno()).columns)):
+        return message
+    from wcwidth import wrap
+
+    def lines(line: str) -> list[str]:
+        if not line[:1].strip():
+            return [line]
+        wrapped: list[str] = wrap(line, columns, break_long_words=False, break_on_hyphens=False)
+        return wrapped
+
+    return "\n".join(part for line in message.split("\n") for part in lines(line))
 
 
 def progress_bar(total: int | None = None, doing: str | None = None) -> "tqdm[Any]":

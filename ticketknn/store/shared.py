@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
@@ -13,16 +13,16 @@ import xxhash
 
 from ticketknn.errors import StoreError
 from ticketknn.store.local import LocalStore, Outage, data_folder
-from ticketknn.store.migrations import FIRST_WITH_RECORDS, format_of, migrate
 from ticketknn.store.notices import tell
 from ticketknn.store.postgres import Postgres, without_password
-from ticketknn.store.tables import PAGE, Head, Tables, delete_numbers
+from ticketknn.store.tables import Head, Tables
 
 PATIENCE_SECONDS = 1.2
 """How long a read waits for each reply of the server, however many replies it needs."""
 RETRY_SECONDS = 15
 """How long reads leave the server alone after it has failed."""
-COPIED_TABLES = ("tk_commits", "tk_tickets", "tk_records", "tk_retired", "tk_vectors")
+KEPT = "-kept-"
+"""This is in the name of a copy that has been set aside."""
 
 
 class SharedStore(LocalStore):
@@ -47,15 +47,8 @@ class SharedStore(LocalStore):
         with self._connecting:
             if not self._for_writes or self._for_writes.closed:
                 self._for_writes = Postgres(self._location)
-            try:
-                migrate(self._for_writes)
-            except StoreError as error:
-                if "permission denied" not in str(error):
-                    raise
-                raise StoreError(
-                    f"{error}\nThe history needs new tables before it can be written to. "
-                    "Have the role that owns the database run: ticketknn reindex"
-                ) from None
+            if self._for_writes.needs_migrating():
+                _migrate(self._for_writes)
             return Tables(self._for_writes)
 
     def refresh(self) -> Outage | None:
@@ -103,7 +96,7 @@ class SharedStore(LocalStore):
                 server.close()
         server = Postgres(self._location, on_reply)
         try:
-            return server, Tables(server).head() if format_of(server) else Head()
+            return server, Tables(server).head() if server.format() else Head()
         except StoreError:
             server.close()
             raise
@@ -133,29 +126,37 @@ class SharedStore(LocalStore):
 
     def _catch_up(self, server: Postgres, head: Head) -> None:
         if head != self.local.head():
-            # The snapshot dates from the first query, by which time nobody else can copy.
-            with server.transaction(server.snapshot), self._file.transaction():
-                version, source = format_of(server), Tables(server)
-                if not (version and source.passed_through(self.local.head())):
-                    self._set_aside()
-                    _empty(self.local)
-                if version:
-                    _copy_changes(source, self.local, version)
+            self._copy(server)
         self.outage, self._retry_at = None, 0.0
         with suppress(OSError):
             self._path.touch()
 
+    def _copy(self, server: Postgres) -> None:
+        from ticketknn.store import copying
+
+        # The snapshot dates from the first query, by which time nobody else can copy.
+        with server.transaction(server.snapshot), self._file.transaction():
+            has_tables, source = server.format() > 0, Tables(server)
+            if not (has_tables and source.passed_through(self.local.head())):
+                self._set_aside()
+                copying.empty(self.local)
+            if has_tables:
+                copying.copy_changes(source, self.local)
+        for other in self._path.parent.glob("*.db"):
+            if other != self._path and KEPT not in other.name:
+                copying.pass_on_removals(self.local, other)
+
     def _set_aside(self) -> None:
         """Keep the copy as it is. The server has lost changes, and this may be their last copy."""
         if stamp := self.local.head().stamp:
-            kept = self._path.with_stem(f"{self._path.stem}-kept-{stamp}")
-            with self._file.exclusively():
+            kept = self._path.with_stem(f"{self._path.stem}{KEPT}{stamp}")
+            with self._file.lock:
                 if not kept.exists():
                     self._file.back_up(kept)
             self._mention_copies_set_aside()
 
     def _mention_copies_set_aside(self) -> None:
-        for kept in sorted(self._path.parent.glob(f"{self._path.stem}-kept-*.db")):
+        for kept in sorted(self._path.parent.glob(f"{self._path.stem}{KEPT}*.db")):
             if kept not in self._mentioned:
                 self._mentioned.add(kept)
                 # The name lacks any password, so TICKETKNN_DB is the better way to the server.
@@ -169,42 +170,15 @@ class SharedStore(LocalStore):
                 )
 
 
-def _empty(copy: Tables) -> None:
-    for table in (*COPIED_TABLES, "tk_settings"):
-        copy.database.run(f"DELETE FROM {table}")
+def _migrate(server: Postgres) -> None:
+    from ticketknn.store.migrations import migrate
 
-
-def _copy_changes(server: Tables, copy: Tables, version: int) -> None:
-    """Copy all that is newer than the copy's head.
-
-    Writers take turns on the server, so no commit can appear below a revision once it is seen.
-    """
-    source, target = server.database, copy.database
-
-    def insert(table: str, rows: Sequence[Sequence[object]]) -> None:
-        if rows:
-            target.run_many(f"REPLACE INTO {table} VALUES ({', '.join('?' * len(rows[0]))})", rows)
-
-    def changes(table: str, column: str = "revision") -> list[tuple[int, ...]]:
-        return source.run(f"SELECT * FROM {table} WHERE {column} > ?", after)
-
-    settings = server.settings()
-    if settings.get("recipe") != copy.settings().get("recipe"):  # all the vectors are new
-        _empty(copy)
-    after = copy.head().revision
-    retired = changes("tk_retired")
-    delete_numbers(target, [number for _, number in retired])
-    insert("tk_retired", retired)
-    insert("tk_commits", changes("tk_commits"))
-    if version >= FIRST_WITH_RECORDS:
-        insert("tk_records", changes("tk_records", "number"))
-    target.run("DELETE FROM tk_settings")
-    insert("tk_settings", list(settings.items()))
-    page = f"SELECT * FROM tk_tickets WHERE revision > ? ORDER BY revision LIMIT {PAGE}"
-    vectors = """SELECT tk_vectors.* FROM tk_vectors JOIN tk_tickets USING (number)
-                 WHERE revision > ? AND revision <= ?"""
-    while tickets := source.run(page, after):
-        last = tickets[-1][1]
-        insert("tk_tickets", tickets)
-        insert("tk_vectors", source.run(vectors, after, last))
-        after = last
+    try:
+        migrate(server)
+    except StoreError as error:
+        if "permission denied" not in str(error):
+            raise
+        raise StoreError(
+            f"{error}\nThe history needs new tables before it can be written to. "
+            "Have the role that owns the database run: ticketknn reindex"
+        ) from None

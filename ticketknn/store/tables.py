@@ -1,21 +1,20 @@
-"""Read and write tickets, records and vectors. The same SQL serves both databases."""
+"""Read tickets, records and vectors. The same SQL serves both databases."""
 
-import os
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Any, NamedTuple, TypeVar
 
 import orjson
 
 from ticketknn.store.database import Database
-from ticketknn.store.recorded import apply, separate
-from ticketknn.ticket import Correction, Key, TeamRecord, Ticket, microseconds
+from ticketknn.store.recorded import apply
+from ticketknn.ticket import Correction, Key, TeamRecord, Ticket
 
 T = TypeVar("T")
 
 PAGE = 500
 """The most rows that one statement reads. A longer read would hold up SQLite's writers."""
+UPSERT = "INSERT INTO {} VALUES (?, ?) ON CONFLICT (name) DO UPDATE SET value = excluded.value"
 
 
 class Head(NamedTuple):
@@ -66,7 +65,7 @@ class Tables:
         return dict(self._run("SELECT name, value FROM tk_notes ORDER BY name"))
 
     def note(self, name: str, value: str) -> None:
-        self._run(_UPSERT.format("tk_notes"), name, value)
+        self._run(UPSERT.format("tk_notes"), name, value)
 
     def count(self) -> dict[str, int]:
         """Count tickets by kind. Plain tickets are found by subtraction, which is quicker."""
@@ -91,15 +90,14 @@ class Tables:
         return {stored.ticket.key: stored for stored in found if stored.ticket.key in wanted}
 
     def where_in(self, column: str, values: Iterable[object]) -> list[Stored]:
-        """Return the tickets whose id or number is among `values`.
+        """Return the tickets whose id, number or kind is among `values`.
 
         An index may name a ticket by a number that an update has since retired. The ticket is
         then returned as it is now, under the number that was asked for.
         """
         values = set(values)
-        found = self._read(
-            self._in(f"SELECT number, record FROM tk_tickets WHERE {column}", values)
-        )
+        sql = f"SELECT number, record FROM tk_tickets WHERE {column}"
+        found = self._read(self._in(sql, values))
         if column == "number" and (missing := values - {number for number, _ in found}):
             sql = "SELECT revision, number FROM tk_retired WHERE number"
             asked_as = {row[0]: row[1] for row in self._in(sql, missing)}
@@ -117,14 +115,23 @@ class Tables:
             found for found in self.where_in("id", ids) if found.ticket.duplicate_of in originals
         ]
 
+    def records(self, column: str, values: Iterable[str]) -> list[tuple[int, Key, TeamRecord]]:
+        """Return the records of some ids or kinds, oldest first, with their numbers and tickets."""
+        sql = f"SELECT number, source, id, record FROM tk_records WHERE {column}"
+        found = [
+            (number, (source, id_), TeamRecord.from_record(orjson.loads(record)))
+            for number, source, id_, record in self._in(sql, values)
+        ]
+        return sorted(found, key=lambda row: (row[2].recorded, row[2].id))
+
     def corrections(self) -> list[Correction]:
         """Return the corrections that stand, oldest first."""
-        found = self._records("kind", ("right", "wrong"))
+        found = self.records("kind", ("right", "wrong"))
         return [Correction.of(key, record) for _, key, record in found if not record.undone]
 
     def removals(self, ids: Iterable[str] | None = None) -> list[TeamRecord]:
         """Return the records of removals, undone ones included: all, or those of some ids."""
-        found = self._records("kind", ["removal"]) if ids is None else self._records("id", ids)
+        found = self.records("kind", ["removal"]) if ids is None else self.records("id", ids)
         return [record for _, _, record in found if record.kind == "removal"]
 
     def vectors(self, numbers: Iterable[int], recipe: str) -> dict[int, Embedded]:
@@ -149,144 +156,20 @@ class Tables:
         sql = "SELECT number FROM tk_retired WHERE revision > ? AND revision <= ?"
         return [number for (number,) in self._run(sql, after, until)]
 
-    @contextmanager
-    def writing(self) -> Iterator["Writer"]:
-        with self.database.transaction():
-            writer = Writer(self)
-            yield writer
-            writer.finish()
+    def delete(self, numbers: Collection[int]) -> None:
+        """Delete the tickets, vectors and records that have these numbers."""
+        rows = [(number,) for number in numbers]
+        for table in ("tk_tickets", "tk_vectors", "tk_records"):
+            self.database.run_many(f"DELETE FROM {table} WHERE number = ?", rows)
 
     def _read(self, rows: Iterable[Sequence[Any]]) -> list[Stored]:
         tickets = {number: Ticket.from_record(orjson.loads(record)) for number, record in rows}
         records: dict[Key, list[TeamRecord]] = {}
-        for _, key, record in self._records("id", {ticket.id for ticket in tickets.values()}):
+        for _, key, record in self.records("id", {ticket.id for ticket in tickets.values()}):
             if record.kind != "removal":
                 records.setdefault(key, []).append(record)
         return [Stored(n, apply(t, records.get(t.key, ()))) for n, t in tickets.items()]
 
-    def _records(self, column: str, values: Iterable[str]) -> list[tuple[int, Key, TeamRecord]]:
-        sql = f"SELECT number, source, id, record FROM tk_records WHERE {column}"
-        found = [
-            (number, (source, id_), TeamRecord.from_record(orjson.loads(record)))
-            for number, source, id_, record in self._in(sql, values)
-        ]
-        return sorted(found, key=lambda row: (row[2].recorded, row[2].id))
-
     def _in(self, sql: str, values: Iterable[object], *first: object) -> Iterator[Sequence[Any]]:
         for batch in batches(values):
             yield from self._run(f"{sql} IN ({', '.join('?' * len(batch))})", *first, *batch)
-
-
-class Writer:
-    """The changes of one transaction. Each takes the next revision.
-
-    Of a ticket, only what its tracker says is written. Its records are written by `record`.
-    """
-
-    def __init__(self, tables: Tables) -> None:
-        self.tables = tables
-        self._database = tables.database
-        self._start = self.revision = tables.head().revision
-
-    def insert(self, tickets: Iterable[Ticket], old: Mapping[Key, Stored] = {}) -> list[int]:
-        """Store tickets under new numbers, in place of any `old` versions, and return those.
-
-        An old number is retired by the revision that is the new number, which links the two.
-        """
-        numbered = {self._next(): ticket for ticket in tickets}
-        self._retire({n: old[t.key].number for n, t in numbered.items() if t.key in old})
-        rows = {number: _columns(ticket) for number, ticket in numbered.items()}
-        self._database.run_many(
-            "INSERT INTO tk_tickets VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-            [(number, number, *columns) for number, columns in rows.items()],
-        )
-        return list(rows)
-
-    def amend(self, tickets: Iterable[Stored]) -> None:
-        """Change what is not searched, such as the tracker's fix or link."""
-        self._database.run_many(
-            "UPDATE tk_tickets SET revision = ?, duplicate_of = ?, record = ? WHERE number = ?",
-            [(self._next(), *_columns(ticket)[-2:], number) for number, ticket in tickets],
-        )
-
-    def record(self, records: Mapping[Key, Collection[TeamRecord]]) -> None:
-        """Make these the records of their tickets. A ticket's removals are left as they are."""
-        self._replace_records(records, removals=False)
-
-    def record_removals(self, removals: Iterable[TeamRecord]) -> None:
-        """Make each of these the one record of the removal of its target."""
-        self._replace_records({r.target: [r] for r in removals if r.target}, removals=True)
-
-    def retire(self, numbers: Collection[int]) -> None:
-        self._retire({self._next(): number for number in numbers})
-
-    def put_vectors(self, vectors: dict[int, Embedded], recipe: str) -> None:
-        """Vectors of a ticket that has been removed meanwhile are dropped."""
-        self._database.run_many(
-            "INSERT INTO tk_vectors SELECT number, ?, ?, ? FROM tk_tickets WHERE number = ? "
-            "ON CONFLICT DO NOTHING",
-            [(recipe, *embedded, number) for number, embedded in vectors.items()],
-        )
-
-    def keep_only_vectors(self, recipe: str) -> None:
-        self._database.run("DELETE FROM tk_vectors WHERE recipe <> ?", recipe)
-
-    def set(self, **settings: str) -> None:
-        self._next()
-        self._database.run_many(_UPSERT.format("tk_settings"), settings.items())
-
-    def unset(self, name: str) -> None:
-        self._next()
-        self._database.run("DELETE FROM tk_settings WHERE name = ?", name)
-
-    def finish(self) -> None:
-        """Record the history's new state, if anything was changed."""
-        if self.revision > self._start:
-            stamp = os.urandom(8).hex()
-            self._database.run("INSERT INTO tk_commits VALUES (?, ?)", self.revision, stamp)
-
-    def _replace_records(
-        self, records: Mapping[Key, Collection[TeamRecord]], *, removals: bool
-    ) -> None:
-        stored = {
-            (key, record): number
-            for number, key, record in self.tables._records("id", {id_ for _, id_ in records})
-            if key in records and (record.kind == "removal") == removals
-        }
-        self.retire([n for (key, record), n in stored.items() if record not in records[key]])
-        new = [
-            (key, r) for key, wanted in records.items() for r in wanted if (key, r) not in stored
-        ]
-        self._database.run_many(
-            "INSERT INTO tk_records VALUES (?, ?, ?, ?, ?, ?)",
-            [(self._next(), *_record_columns(key, record)) for key, record in new],
-        )
-
-    def _retire(self, by_revision: dict[int, int]) -> None:
-        self._database.run_many("INSERT INTO tk_retired VALUES (?, ?)", by_revision.items())
-        delete_numbers(self._database, by_revision.values())
-
-    def _next(self) -> int:
-        self.revision += 1
-        return self.revision
-
-
-def delete_numbers(database: Database, numbers: Collection[int]) -> None:
-    for table in ("tk_tickets", "tk_vectors", "tk_records"):
-        database.run_many(f"DELETE FROM {table} WHERE number = ?", [(n,) for n in numbers])
-
-
-_UPSERT = "INSERT INTO {} VALUES (?, ?) ON CONFLICT (name) DO UPDATE SET value = excluded.value"
-
-
-def _record_columns(key: Key, record: TeamRecord) -> tuple[object, ...]:
-    source, id_ = key
-    original = record.text if record.kind == "link" else None
-    return id_, source, record.kind, original, orjson.dumps(record.to_record()).decode()
-
-
-def _columns(ticket: Ticket) -> tuple[object, ...]:
-    ticket, _ = separate(ticket)
-    record = orjson.dumps(ticket.to_record() | {"unstated": ticket.unstated}).decode()
-    source, id_ = ticket.key
-    return id_, source, ticket.kind, microseconds(ticket.created), ticket.duplicate_of, record

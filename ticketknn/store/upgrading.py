@@ -6,7 +6,8 @@ from ticketknn.store.database import Database
 from ticketknn.store.notices import progress_bar
 from ticketknn.store.recorded import apply, separate
 from ticketknn.store.rewriting import rewritten, searched
-from ticketknn.store.tables import Stored, Tables, Writer
+from ticketknn.store.tables import Stored, Tables
+from ticketknn.store.writer import Writer
 from ticketknn.text import redact
 from ticketknn.ticket import Key, TeamRecord, with_link_kept
 
