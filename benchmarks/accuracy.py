@@ -7,7 +7,6 @@ those in the package. Only earlier tickets are searched.
 """
 
 from collections import defaultdict
-from dataclasses import replace
 from statistics import fmean
 from typing import NamedTuple
 
@@ -52,7 +51,7 @@ def main() -> None:
         profile = tracker.history.engine.profile(tracker.snapshot)
         if not options.shipped:
             others = (other for other in trackers if other is not tracker)
-            profile = replace(profile, weights=fit_weights(others))
+            profile = profile._replace(weights=fit_weights(others))
         for task, cases in (*tracker.scored_tasks(), ("lone", tracker.cases("lone"))):
             outcomes = [
                 ask(tracker, case, profile, prefer_recent=options.prefer_recent) for case in cases

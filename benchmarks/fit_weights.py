@@ -6,7 +6,6 @@ This is the fit of `ticketknn learn`, from even weights and without priors.
 """
 
 from collections.abc import Iterable
-from dataclasses import replace
 from functools import cache
 
 from trackers import MOST_QUERIES, Tracker, arguments, read_trackers
@@ -18,7 +17,7 @@ from ticketknn.search.profile import FITTED_BLOCKS, Shape, block_weights, shippe
 from ticketknn.search.question import ask
 
 SHIPPED = shipped(DEFAULT)
-EVEN = replace(SHIPPED, weights=dict.fromkeys(SHAPES, block_weights(*[3.0] * len(FITTED_BLOCKS))))
+EVEN = SHIPPED._replace(weights=dict.fromkeys(SHAPES, block_weights(*[3.0] * len(FITTED_BLOCKS))))
 INVERSE_PENALTY = 100.0
 FEW = 100
 EMPHASIS = {"whole ticket": 1, "error line": 3, "title": 1}

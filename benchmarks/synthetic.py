@@ -3,7 +3,8 @@
     python benchmarks/synthetic.py DATA WORK SIZE
 
 Embedding a million tickets would take hours. So each ticket here has the title and the start of
-one real ticket, the end of another, and a made-up word. Its vector is a noisy mix of theirs.
+one real ticket, the end of another, and a made-up word. Its vector is a noisy mix of theirs. The
+trackers have no comments, so it takes those of a ticket of the synthetic companies.
 """
 
 from collections.abc import Iterator
@@ -14,6 +15,7 @@ from pathlib import Path
 from string import ascii_lowercase
 
 import numpy as np
+from companies import COMPANIES, Company
 from trackers import Tracker, arguments, read_trackers
 
 from ticketknn import History, Ticket
@@ -34,6 +36,7 @@ def unit_vectors(history: History) -> Floats:
 def recombined(trackers: list[Tracker]) -> Iterator[tuple[Ticket, bytes]]:
     tickets = [ticket for tracker in trackers for ticket in tracker.history.tickets()]
     vectors = np.concatenate([unit_vectors(tracker.history) for tracker in trackers])
+    threads = [t.comments for path in COMPANIES for t in Company(path, Path()).tickets]
     random = np.random.default_rng(0)
     for number in range(10**9):
         a, b = random.integers(len(tickets), size=2)
@@ -41,7 +44,8 @@ def recombined(trackers: list[Tracker]) -> Iterator[tuple[Ticket, bytes]]:
         word = "".join(ascii_lowercase[i] for i in random.integers(26, size=5))
         body = "\n".join([word, *start[: len(start) // 2], *end[len(end) // 2 :]])
         created = START + timedelta(minutes=5 * number)
-        ticket = Ticket(f"S-{number}", tickets[a].title, body, tickets[a].service, None, created)
+        title, service, thread = tickets[a].title, tickets[a].service, threads[b % len(threads)]
+        ticket = Ticket(f"S-{number}", title, body, service, None, created, comments=thread)
         noise = random.normal(0, 0.02, vectors.shape[1])
         yield ticket, quantize(vectors[a] + 0.5 * vectors[b] + noise).tobytes()
 

@@ -98,7 +98,7 @@ def test_priors_change_no_distance_confidence_or_verdict(history):
         Query("cannot load invoice on the primary, users say"),
     )
     usual, partial = (
-        search(snapshot, query, Options(16), replace(SHIPPED, priors=priors)).matches
+        search(snapshot, query, Options(16), SHIPPED._replace(priors=priors)).matches
         for priors in (Priors(), Priors(9, 9))
     )
     assert usual != partial

@@ -1,5 +1,6 @@
 """The command line. A command's module is imported only when that command is used."""
 
+import atexit
 import gc
 import io
 import os
@@ -141,10 +142,21 @@ def main() -> NoReturn:
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A pipe gets UTF-8, as JSON must be. A terminal gets what it can show.
         sys.stdout.reconfigure(encoding=None if sys.stdout.isatty() else "utf-8", errors="replace")
-    # Nearly all that a query allocates is modules, so collecting, at exit too, finds no garbage.
+    # Nearly all that a query allocates is modules, so collecting it finds no garbage.
     gc.set_threshold(200_000)
+    status = EXIT_ERROR
+    # Exit handlers run in reverse order, so this one follows those that libraries register.
+    atexit.register(lambda: _end(status))
     try:
         # On Windows, click would otherwise expand * and %VAR% in a query.
         cli.main(prog_name="ticketknn", windows_expand_args=False)
-    finally:
-        gc.freeze()
+    except SystemExit as ending:
+        status = int(ending.code or 0)
+        raise
+
+
+def _end(status: int) -> NoReturn:
+    """End the process without taking its modules apart, which costs a twentieth of a query."""
+    sys.stdout.flush()
+    sys.stderr.flush()
+    os._exit(status)

@@ -18,7 +18,6 @@ No timestamp reaches a block: headers are stripped, and times within a line are 
 import math
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import replace
 from enum import IntEnum
 from itertools import chain
 from typing import Any, NamedTuple
@@ -116,7 +115,7 @@ def make_blocks(
     vectors: Vectors, words: Terms, column: Callable[[str], Indices]
 ) -> dict[str, Block]:
     """The stored rows, as the core sees them."""
-    weighted, held = replace(words, weighted=True), words
+    weighted, held = words._replace(weighted=True), words
     return {
         "meaning": vectors,
         "words": weighted,

@@ -3,8 +3,8 @@
 import os
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 import platformdirs
 import xxhash
@@ -31,8 +31,7 @@ PUBLISHED_NETWORK = "onnx/model.onnx"
 """Where a sentence-transformers model keeps its ONNX file, if it has one."""
 
 
-@dataclass(frozen=True, slots=True)
-class Model:
+class Model(NamedTuple):
     """A model's files. Two models with one fingerprint give the same vectors."""
 
     name: str

@@ -1,8 +1,7 @@
 """A block holds some columns of the stored rows, and measures a query against them."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,8 +18,7 @@ class Block(Protocol):
         """A new array, from `value` to every stored row. Never negative."""
 
 
-@dataclass(frozen=True, slots=True)
-class Numbers:
+class Numbers(NamedTuple):
     """One numeric column."""
 
     values: Floats
@@ -29,8 +27,7 @@ class Numbers:
         return (self.values - float(value)) ** 2
 
 
-@dataclass(frozen=True, slots=True)
-class Categories:
+class Categories(NamedTuple):
     """One-hot columns, kept as the code of each row's category, and 0 where it has none.
 
     Each one-hot vector has length √½, so two categories are 1 apart, and a row with none is

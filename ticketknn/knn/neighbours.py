@@ -1,7 +1,7 @@
 """The distance over all blocks, and the rows nearest by it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,8 +13,7 @@ MOST_EXACT_ROWS = 50_000
 SHORTLIST = 1_000
 
 
-@dataclass(frozen=True, slots=True)
-class Space:
+class Space(NamedTuple):
     """Named blocks under the distance √Σ weight · d² / variance.
 
     Weights come after standardizing, which would otherwise cancel them. A block that a query
@@ -32,8 +31,7 @@ class Space:
         return Distances(self, query, unexplained or {})
 
 
-@dataclass(frozen=True, slots=True)
-class Neighbours:
+class Neighbours(NamedTuple):
     """Stored rows, nearest first. `parts` has each block's own d², before it is weighed."""
 
     rows: Indices

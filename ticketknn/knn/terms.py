@@ -2,7 +2,6 @@
 
 from bisect import bisect_left
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from itertools import chain
 from typing import Any, NamedTuple, Self
 
@@ -73,8 +72,7 @@ class Postings(NamedTuple):
         return self.offsets[at], self.offsets[at + (self.terms[at] == terms)]
 
 
-@dataclass(frozen=True, slots=True)
-class Terms:
+class Terms(NamedTuple):
     """How much of a query's terms each row holds: Σ idf · q · x over Σ idf · q · q.
 
     Rarity (idf) is applied on the query's side alone. So a stored row never has to be weighed

@@ -1,7 +1,6 @@
 """Dense columns, such as an embedding, kept in a byte each."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -63,12 +62,12 @@ class Whitening(NamedTuple):
         return cls(mean, np.linalg.inv(covariance + ridge * np.eye(width)).astype(np.float32))
 
 
-@dataclass(frozen=True, slots=True)
 class Vectors:
     """How far each row reaches in a query's direction, once whitened: ⟨q, x⟩ over ⟨q, q⟩."""
 
-    parts: Sequence[Packed]
-    whitening: Whitening
+    def __init__(self, parts: Sequence[Packed], whitening: Whitening) -> None:
+        self.parts = parts
+        self.whitening = whitening
 
     def __len__(self) -> int:
         return sum(len(part.values) for part in self.parts)

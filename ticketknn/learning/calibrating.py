@@ -1,7 +1,6 @@
 """Fit the confidence: which signs tell a true precedent from a look-alike."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import replace
 from typing import NamedTuple, get_args
 
 import numpy as np
@@ -41,7 +40,7 @@ def observe(
     """The first candidates for a query, all read closely. `right` has the right families."""
     question, allowed = ask(snapshot, query), snapshot.allowed(options)
     ranking = rank(snapshot, question, allowed, profile, MOST_READ)
-    thorough = replace(profile.calibration, worth_reading=0)
+    thorough = profile.calibration._replace(worth_reading=0)
     return [
         Example(
             question.voice,

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -84,16 +83,16 @@ def evaluate(
 
 
 def _variants(profile: Profile, ablation: bool) -> dict[str, Profile]:
-    plain = replace(profile, priors=NO_PRIORS)
+    plain = profile._replace(priors=NO_PRIORS)
     variants = {
         "ticketknn": profile,
         "keywords alone": plain.only(WORD_BLOCKS),
-        "embedding alone": replace(plain.only({"meaning"}), literal=False),
+        "embedding alone": plain.only({"meaning"})._replace(literal=False),
     }
     blocks = profile.weights["prose"].keys()
     for block in blocks if ablation else ():
         fewer = profile.only(blocks - {block})
-        variants[f"without {block}"] = replace(fewer, literal=block != "phrases")
+        variants[f"without {block}"] = fewer._replace(literal=block != "phrases")
     return variants
 
 

@@ -1,7 +1,6 @@
 """Fit how far one history's confidences must be scaled and shifted to come true."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -47,7 +46,7 @@ def find_outcomes(
     options = case.options(MOST_READ)
     earlier = snapshot.allowed(options)
     assert earlier is not None, "a case has a time"
-    thorough = replace(profile.calibration, worth_reading=0)
+    thorough = profile.calibration._replace(worth_reading=0)
     views = [(earlier, 1.0), (earlier & ~known, NEW_WEIGHT)]
     for allowed, weight in views if case.right else views[:1]:
         ranking = rank(snapshot, question, allowed, profile, MOST_READ)

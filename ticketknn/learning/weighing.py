@@ -5,7 +5,6 @@ learns to tell which from the differences between their numbers.
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from typing import NamedTuple, get_args
 
 import numpy as np
@@ -46,7 +45,7 @@ class Pairs(NamedTuple):
 def find_pairs(snapshot: Snapshot, case: Case, question: Question, start: Profile) -> Pairs | None:
     """Return None if no weights could change whether this query is answered rightly."""
     weights = {name: max(w, TRACE_WEIGHT) for name, w in start.weights[question.shape].items()}
-    options, measuring = case.options(DEPTH), replace(start, weights={question.shape: weights})
+    options, measuring = case.options(DEPTH), start._replace(weights={question.shape: weights})
     ranking = rank(snapshot, question, snapshot.allowed(options), measuring, DEPTH)
     families = set(snapshot.column("family")[case.rows].tolist())
     best = next((c for c in ranking.candidates if c.family in families), None)
@@ -97,7 +96,7 @@ def fit_ranking(
         for shape, own in zip(SHAPES, np.reshape(changes, (len(SHAPES), -1)).tolist(), strict=True)
     }
     priors = Priors(*(rounded(PRIOR_FREEDOM * prior / trust) for prior in (recent, recurring)))
-    return replace(start, weights=weights, priors=priors)
+    return start._replace(weights=weights, priors=priors)
 
 
 def _columns(pairs: Pairs, weights: Mapping[str, float]) -> Floats:

@@ -1,9 +1,8 @@
 """What `ticketknn learn` found in one history, as it is stored: one setting of plain numbers."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
 from datetime import datetime
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import orjson
 
@@ -12,8 +11,7 @@ from ticketknn.search.profile import WEIGHTS, Priors, Profile, Shape
 SETTING = "profile"
 
 
-@dataclass(frozen=True, slots=True)
-class Learnt:
+class Learnt(NamedTuple):
     weights: Mapping[Shape, Mapping[str, float]]
     priors: Priors
     slope: float
@@ -25,9 +23,9 @@ class Learnt:
     """The fingerprint of the embedding model. The numbers mean nothing for another model."""
 
     def applied_to(self, profile: Profile) -> Profile:
-        calibration = replace(profile.calibration, slope=self.slope, shift=self.shift)
+        calibration = profile.calibration._replace(slope=self.slope, shift=self.shift)
         weights = {shape: {**own, **self.weights[shape]} for shape, own in profile.weights.items()}
-        return replace(profile, weights=weights, priors=self.priors, calibration=calibration)
+        return profile._replace(weights=weights, priors=self.priors, calibration=calibration)
 
     def to_record(self) -> dict[str, Any]:
         return {

@@ -1,7 +1,6 @@
 """A profile holds every tuned number of a search. `ticketknn.learning` fits them."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple, Self
 
 from ticketknn.search.confidence import Calibration, shipped_calibration
@@ -24,8 +23,7 @@ class Priors(NamedTuple):
 NO_PRIORS = Priors()
 
 
-@dataclass(frozen=True, slots=True)
-class Profile:
+class Profile(NamedTuple):
     weights: Mapping[Shape, Mapping[str, float]]
     calibration: Calibration
     literal: bool = True
@@ -38,7 +36,7 @@ class Profile:
             shape: {name: weight for name, weight in weights.items() if name in blocks}
             for shape, weights in self.weights.items()
         }
-        return replace(self, weights=kept)
+        return self._replace(weights=kept)
 
 
 def block_weights(*fitted: float) -> dict[str, float]:

@@ -1,6 +1,6 @@
 """Read a query once: check it, redact it, split it into lines and featurize it."""
 
-from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 from ticketknn.errors import InputError
 from ticketknn.features import featurizer, identity
@@ -23,8 +23,7 @@ LONGEST_ERROR = 8
 ANY_FAILURE = frozenset(split_words("error exception failed failure fatal warning occurred").words)
 
 
-@dataclass(frozen=True, slots=True)
-class Question:
+class Question(NamedTuple):
     """A query in the form that every step of a search takes."""
 
     text: str
@@ -33,7 +32,7 @@ class Question:
     header: Line
     """The first line, with what its log header said."""
     logged: bool
-    row: Row = field(default_factory=dict)
+    row: Row
     """The query's value for each block that it has."""
     readable: float = 1.0
     """The share of the query's words that the model could read."""
@@ -87,14 +86,14 @@ def ask(snapshot: Snapshot | None, query: Query) -> Question:
         text, service = alerts[0].text, service or alerts[0].service
     header = Line(text) if query.logged else read_line(text.partition("\n")[0])
     subject = Subject.of(Reading(text, ""), service, status)
-    question = Question(text, subject, header, query.logged or bool(alerts))
+    question = Question(text, subject, header, query.logged or bool(alerts), {})
     if snapshot is None:
         return question
     subject = _with_leading_service(snapshot, subject)
     passage = snapshot.embedder.passage(subject.reading)
     vector = snapshot.embedder.embed([passage])[0] if passage.text else None
     row = featurizer.query_row(subject, vector)
-    return replace(question, subject=subject, row=row, readable=passage.readable)
+    return question._replace(subject=subject, row=row, readable=passage.readable)
 
 
 def _with_leading_service(snapshot: Snapshot, subject: Subject) -> Subject:
