@@ -1,6 +1,7 @@
 """Group a history's tickets and remembered errors into problems."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import cache
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -32,7 +33,8 @@ class Traits(NamedTuple):
 
     services: frozenset[int]
     statuses: frozenset[int]
-    traces: frozenset[str]
+    traced: frozenset[int]
+    """The rows that have traces. Reading those is slow, so it is left until it can decide."""
     title: Title
     """The longest title, so that a vague ticket cannot be a bridge between two problems."""
 
@@ -40,34 +42,39 @@ class Traits(NamedTuple):
         return Traits(
             self.services | other.services,
             self.statuses | other.statuses,
-            self.traces | other.traces,
+            self.traced | other.traced,
             max(self.title, other.title, key=lambda title: len(title.words)),
         )
 
-    def clash(self, other: Self) -> bool:
+    def clash(self, other: Self, traces_of: Callable[[int], set[str]]) -> bool:
+        def traces(traits: Traits) -> set[str]:
+            return set().union(*map(traces_of, traits.traced))
+
         return (
             differ(self.services, other.services)
             or differ(self.statuses, other.statuses)
-            or differ(self.traces, other.traces)
             or self.title.clashes(other.title)
+            or (bool(self.traced and other.traced) and differ(traces(self), traces(other)))
         )
 
 
 def find_groups(
     snapshot: Snapshot, labels: Labels, least_likeness: float = LEAST_LIKENESS
 ) -> list[list[int]]:
-    """The rows of each problem. Every ticket and remembered error is in exactly one."""
+    """Return the rows of each problem. Every ticket and remembered error is in exactly one."""
     titles = {row: Title.of(t) for row, t in labels.tickets.items() if t.kind != "runbook"}
     rows = np.array([row for row in titles if labels.tickets[row].kind == "ticket"], np.intp)
     groups, traits, traced = DisjointSet(titles), {}, set(snapshot.holders(HAS_TRACE).tolist())
+
+    @cache
+    def traces_of(row: int) -> set[str]:
+        return set(map(trace_key, find_traces(labels.tickets[row].text)))
 
     def traits_of(row: int) -> Traits:
         if (root := groups[row]) not in traits:
             codes = (int(snapshot.column(name)[root]) for name in ("service", "status"))
             services, statuses = (frozenset({code} - {0}) for code in codes)
-            traces = find_traces(labels.tickets[root].text) if root in traced else []
-            keys = frozenset(map(trace_key, traces))
-            traits[root] = Traits(services, statuses, keys, titles[root])
+            traits[root] = Traits(services, statuses, frozenset({root} & traced), titles[root])
         return traits[root]
 
     def join(one: int, other: int) -> None:
@@ -85,7 +92,7 @@ def find_groups(
         if not (
             groups.connected(one, other)
             or titles[one].clashes(titles[other])
-            or traits_of(one).clash(traits_of(other))
+            or traits_of(one).clash(traits_of(other), traces_of)
         ):
             join(one, other)
     for log, ticket in _quoted_logs(snapshot, labels, rows):
@@ -94,14 +101,14 @@ def find_groups(
 
 
 def _namesakes(snapshot: Snapshot, rows: Indices, titles: dict[int, Title]) -> Indices:
-    """Pairs of rows with the same title, such as an alert's tickets, whatever their bodies say."""
+    """Pair rows with the same title, such as an alert's tickets, whatever their bodies say."""
     rows = rows[[titles[row].is_telling for row in rows.tolist()]]
     codes, _ = pd.factorize(pd.Series([titles[row].words for row in rows.tolist()]))
     return _shortlist(snapshot, rows, codes)
 
 
 def _alike(snapshot: Snapshot, rows: Indices, titles: dict[int, Title], least: float) -> Indices:
-    """The pairs of rows that are alike enough, the likest first.
+    """Return the pairs of rows that are alike enough, the most alike first.
 
     Likeness is the mean of two cosines: that of the meaning, and that of the words.
     """
@@ -125,7 +132,7 @@ def _shortlist(snapshot: Snapshot, rows: Indices, keys: Indices) -> Indices:
 
 
 def _quoted_logs(snapshot: Snapshot, labels: Labels, rows: Indices) -> Iterator[tuple[int, int]]:
-    """Each remembered error that identifies an incident, with the newest ticket that holds it."""
+    """Pair each remembered error that identifies an incident with its newest ticket."""
     allowed, created = np.zeros(len(snapshot.index), bool), snapshot.column("created")
     allowed[rows] = True
     for row, log in labels.tickets.items():

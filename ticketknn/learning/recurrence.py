@@ -19,10 +19,11 @@ PARTS = 8
 """The period is cut into this many equal parts."""
 LEAST_GROWTH = 3
 """A problem grows if the period's last quarter has this many occurrences, and half of them all."""
+DAY = timedelta(days=1) // timedelta(microseconds=1)
 
 
 def find_problems(snapshot: Snapshot | None, options: Options) -> list[Problem]:
-    """The problems that occurred twice in the period or came back in it, the commonest first.
+    """Return the problems that occurred twice in the period or came back, the commonest first.
 
     The whole history is grouped, so that a fix from before the period is known.
     """
@@ -67,8 +68,10 @@ def _occurrences(groups: list[list[Ticket]]) -> Iterator[tuple[int, int, int, in
 def _count(
     groups: list[list[Ticket]], seen: pd.DataFrame, start: int, end: int
 ) -> Iterator[Problem]:
+    """`seen` has a row for each occurrence in the period, oldest first."""
     places, events = seen.groupby("group").place.agg(set), seen.groupby("group").events.sum()
-    seen = seen.assign(day=seen.time // (86_400 * 10**6), is_logged=seen.events > 0)
+    # However many logs held an error on one day, that day counts once.
+    seen = seen.assign(day=seen.time // DAY, is_logged=seen.events > 0)
     seen = seen[~(seen.is_logged & seen.duplicated(["group", "day", "is_logged"], keep="last"))]
     counts, dated = seen.groupby("group").size(), seen[seen.time != UNDATED]
     spans = dated.groupby("group").time.agg(["min", "max"]).to_dict("index")
@@ -97,5 +100,6 @@ def _is_growing(histogram: list[int]) -> bool:
     return before_last + last >= max(LEAST_GROWTH, sum(earlier)) and last >= before_last
 
 
-def _time(count: int) -> datetime:
-    return datetime.fromtimestamp(0, UTC) + timedelta(microseconds=int(count))
+def _time(number: int) -> datetime:
+    """This is the inverse of `microseconds`."""
+    return datetime.fromtimestamp(0, UTC) + timedelta(microseconds=int(number))
