@@ -30,7 +30,7 @@ def write_csv(tickets: Iterable[Ticket], stream: TextIO) -> None:
 
 
 def unguarded(cell: str) -> str:
-    """The text of a cell that `write_csv` kept from being read as a formula."""
+    """Take off the apostrophe with which `write_csv` kept a cell from being read as a formula."""
     return cell[1:] if cell[:1] == "'" and FORMULA_START.match(cell[1:]) else cell
 
 

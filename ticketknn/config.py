@@ -18,7 +18,7 @@ def config_path() -> Path:
 
 
 def load_log_format() -> tuple[dict[str, str], str | None]:
-    """The saved fields and pattern."""
+    """Return the saved fields and pattern."""
     path = config_path()
     if not path.exists():
         return {}, None

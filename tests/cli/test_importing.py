@@ -51,3 +51,10 @@ def test_a_mostly_chinese_history_gets_a_command_to_copy():
     lines = run("import", "-", stdin=rows, COLUMNS=80).stdout.splitlines()
     assert lines[-1] == "  ticketknn reindex --model multilingual"
     assert max(map(width, lines)) <= 80
+
+
+def test_a_resolution_that_says_nothing_is_not_counted_as_a_fix(history, tmp_path):
+    fixes = ("Auto-resolved", "Closed by the system", "Raised the pool's limit to 40.", "")
+    rows = "".join(f"A-{number},Refunds hang,{fix}\n" for number, fix in enumerate(fixes))
+    (tmp_path / "a.csv").write_text(f"id,title,fix\n{rows}")
+    assert history.import_files(tmp_path / "a.csv").having["a recorded fix"] == 1

@@ -1,8 +1,10 @@
 from datetime import UTC, datetime, timedelta
 
 import pytest
+from support import day
 
 from ticketknn.errors import InputError
+from ticketknn.importers import dates
 
 
 def sheet(*dates):
@@ -98,7 +100,7 @@ def test_a_korean_date_starts_with_its_year(read):
 
 
 @pytest.mark.parametrize("layout", ["%d/%b/%y %I:%M %p", "%m/%d/%Y %H:%M", "%d.%m.%Y", "%Y/%m/%d"])
-def test_a_learnt_layout_reads_dates_as_the_first_was_read(read, layout):
+def test_a_column_in_a_common_layout(read, layout):
     times = [datetime(2025, 1, 25, tzinfo=UTC) + timedelta(hours=173 * n) for n in range(40)]
     texts = [time.strftime(layout) for time in times]
     _, tickets = read(sheet(*texts))
@@ -108,3 +110,12 @@ def test_a_learnt_layout_reads_dates_as_the_first_was_read(read, layout):
 def test_the_time_of_change_also_settles_the_order(read):
     _, [ticket] = read("title,created,updated\nDown,03/04/2025,25/04/2025\n")
     assert (ticket.created.month, ticket.updated.day) == (4, 25)
+
+
+@pytest.mark.parametrize("order", dates.LAYOUTS)
+def test_the_common_layouts_agree_with_dateparser(order):
+    for layout in dates.LAYOUTS[order]:
+        for time in (datetime(1998, 3, 25, 0, 7, tzinfo=UTC), day(353.7)):
+            text = time.strftime(layout)
+            expected = dates._parser(order).get_date_data(text).date_obj
+            assert dates.DateReader(None, None, list).read(text) == expected.replace(tzinfo=UTC)

@@ -237,10 +237,10 @@ def test_find_files(tmp_path):
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).touch()
     (tmp_path / "a/loop").symlink_to(tmp_path)
-    found = find_files([tmp_path, tmp_path / "b.csv", Path("-")])
-    assert found == [tmp_path / "a/c.md", tmp_path / "b.csv", Path("-")]
+    assert find_files(tmp_path) == [tmp_path / "a/c.md", tmp_path / "b.csv"]
+    assert find_files(Path("-")) == [Path("-")]
     with pytest.raises(InputError, match="no such file"):
-        find_files([tmp_path / "missing.csv"])
+        find_files(tmp_path / "missing.csv")
 
 
 def test_json_lines_loads_no_heavy_library():

@@ -4,7 +4,7 @@ import io
 import os
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import IO
 
@@ -49,17 +49,18 @@ def export_command(form: str | None, output: Path | None, db: str | None) -> Non
             warn(empty)
         if output and output.resolve() == Path(history.store.name):
             raise InputError(f"{output} is the history itself.")
-        is_stream = not output or (output.exists() and not output.is_file())
-        with (
-            _replacing(output)
-            if output and not is_stream
-            else click.open_file(output or "-", "wb") as file
-        ):
-            stream = io.TextIOWrapper(
-                file, "utf-8-sig" if is_csv and output else "utf-8", newline=""
-            )
+        with _opened(output) as file:
+            encoding = "utf-8-sig" if is_csv and output else "utf-8"  # Excel needs the mark
+            stream = io.TextIOWrapper(file, encoding, newline="")
             (write_csv if is_csv else write_jsonl)(history.export(), stream)
             stream.detach()
+
+
+def _opened(path: Path | None) -> AbstractContextManager[IO[bytes]]:
+    """Standard output, a pipe or a device is written to as it is, and a file is replaced."""
+    if path and (path.is_file() or not path.exists()):
+        return _replacing(path)
+    return click.open_file(path or "-", "wb")
 
 
 @contextmanager

@@ -20,9 +20,11 @@ from ticketknn.cli.options import (
 )
 
 if TYPE_CHECKING:
+    from ticketknn.history import History
     from ticketknn.ticket import Ticket
 
 NAME_COLUMNS = 13
+LINKS_READ_AT_ONCE = 100
 
 
 @click.command("show")
@@ -78,7 +80,6 @@ def list_command(
     Example:
       ticketknn list --service checkout -n 10
     """
-    from ticketknn.fixes import find_remedy
     from ticketknn.store.tables import batches
     from ticketknn.text import service_name
     from ticketknn.triage.layout import cut, screen_size, table
@@ -88,25 +89,24 @@ def list_command(
             kind in (None, ticket.kind)
             and (not service or service_name(service) == service_name(ticket.service or ""))
             and (not state or state.casefold() == (ticket.state or "").casefold())
-            and not (no_fix and has_fix(ticket))
         )
-
-    def has_fix(ticket: "Ticket") -> bool:
-        return bool(find_remedy(ticket) or any(map(find_remedy, history.duplicates(ticket))))
 
     def is_recent(ticket: "Ticket") -> bool:
         return not since or bool(ticket.created and ticket.created >= since)
 
-    limit = max(screen_size()[1] - 3, 1) if limit is None and sys.stdout.isatty() else limit
+    columns, height = screen_size()
+    limit = max(height - 3, 1) if limit is None and sys.stdout.isatty() else limit
     with open_history(db) as history:
-        tickets = filter(is_wanted, takewhile(is_recent, history.tickets(newest_first=True)))
+        recent = takewhile(is_recent, history.tickets(newest_first=True))
+        tickets: Iterator[Ticket] = filter(is_wanted, recent)
+        tickets = _without_fix(history, tickets) if no_fix else tickets
         for batch in batches(islice(tickets, limit or None)):
             if as_json:
                 for ticket in batch:
                     print_json(ticket.to_record())
             else:
-                lines = table(list(map(ticket_row, batch)))
-                click.echo("\n".join(cut(line, screen_size()[0]) for line in lines))
+                lines = table(list(map(_row, batch)))
+                click.echo("\n".join(cut(line, columns) for line in lines))
         if next(tickets, None):
             warn("There are more. To see all, add: -n 0")
 
@@ -146,7 +146,18 @@ def info_command(as_json: bool, db: str | None) -> None:
         click.echo(phrases.empty_history(info))
 
 
-def ticket_row(ticket: "Ticket") -> tuple[str, ...]:
+def _without_fix(history: "History", tickets: Iterator["Ticket"]) -> Iterator["Ticket"]:
+    """Keep the tickets that have no fix, and are linked with none that has."""
+    from ticketknn.fixes import find_remedy
+    from ticketknn.store.links import incidents
+    from ticketknn.store.tables import batches
+
+    for batch in batches(tickets, LINKS_READ_AT_ONCE):
+        linked = incidents(history.store.local, batch)
+        yield from (ticket for ticket in batch if not any(map(find_remedy, linked[ticket.key])))
+
+
+def _row(ticket: "Ticket") -> tuple[str, ...]:
     from ticketknn.triage.layout import clip, one_line
     from ticketknn.triage.phrases import headline
 
@@ -195,7 +206,7 @@ def _in_full(ticket: "Ticket", duplicates: list["Ticket"]) -> Iterator[str]:
 
 
 def _sections(ticket: "Ticket", duplicates: list["Ticket"]) -> Iterator[tuple[str, str | None]]:
-    """A ticket's texts with their headings. The last is the fix that `similar` shows for it."""
+    """Yield a ticket's texts with their headings. The last is the fix that `similar` shows."""
     from ticketknn.fixes.choosing import best_remedy
     from ticketknn.triage.phrases import provenance
 

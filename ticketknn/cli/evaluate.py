@@ -85,17 +85,12 @@ def _vote_lines(votes: "Votes") -> Iterator[str]:
     from ticketknn.search.owners import VOTERS
     from ticketknn.triage.layout import table
 
-    yield from table(
-        [
-            [f"team vote ({votes.queries:,})", "accuracy", "shown", "accuracy when shown"],
-            *(
-                [f"k = {k}", figure(score.accuracy), f"{score.shown:.0%}", figure(score[-1])]
-                for k, score in votes.by_k.items()
-            ),
-            ["k chosen on earlier tickets", figure(votes.validated), "", ""],
-            ["most common team", figure(votes.most_common), "", ""],
-        ]
-    )
+    rows = [[f"team vote ({votes.queries:,})", "accuracy", "shown", "accuracy when shown"]]
+    for k, (accuracy, shown, accuracy_shown) in votes.by_k.items():
+        rows.append([f"k = {k}", figure(accuracy), f"{shown:.0%}", figure(accuracy_shown)])
+    rows.append(["k chosen on earlier tickets", figure(votes.validated), "", ""])
+    rows.append(["most common team", figure(votes.most_common), "", ""])
+    yield from table(rows)
     yield f"The best k here is {votes.best_k}. The search uses {VOTERS}."
 
 
@@ -104,6 +99,6 @@ def figure(estimate: "Estimate | None") -> str:
 
 
 def _plain(value: Any) -> Any:
-    """Named tuples as JSON objects, and not as lists."""
+    """Turn named tuples into dicts, as JSON would otherwise write them as lists."""
     value = value._asdict() if hasattr(value, "_asdict") else value
     return {key: _plain(item) for key, item in value.items()} if isinstance(value, dict) else value

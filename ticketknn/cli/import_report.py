@@ -108,7 +108,7 @@ class _Forgiving(io.TextIOBase):
 
 
 def _notes(files: list[FileReport], *, in_full: bool) -> Iterator[str]:
-    """Each note once, with the files that it is about. Skipped files come first."""
+    """Yield each note once, with the files that it is about. Skipped files come first."""
     skipped = [file for file in files if file.skipped]
     if in_full or len(skipped) <= MOST_LISTED:
         yield from (f"{_short(file.path)}: skipped: {file.skipped}" for file in skipped)
@@ -146,7 +146,7 @@ def _listed(items: list[str]) -> str:
 
 
 def _short(path: Path | str) -> str:
-    """The end of a path, in at most half the width of the screen."""
+    """Return the end of a path, in at most half the width of the screen."""
     parts, room = Path(scrub_text(str(path))).parts, screen_size()[0] // 2
     ends = (str(Path("…" if start else "", *parts[start:])) for start in range(len(parts)))
     return next((end for end in ends if width(end) <= room), clip(Path(*parts).name, room))

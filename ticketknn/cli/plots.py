@@ -47,7 +47,7 @@ def plot_ablation(report: "Report", folder: Path) -> Path:
 
 
 def plot_problems(problems: list["Problem"], folder: Path) -> Path:
-    """A row for each of the commonest problems, with its count in each part of the period."""
+    """Draw a row for each of the commonest problems, with its count in each part of the period."""
     problems = problems[:MOST_PROBLEMS]
     counts = np.array([problem.histogram for problem in problems])
     figure = Figure(figsize=(11, 1.2 + 0.35 * len(problems)), layout="constrained")

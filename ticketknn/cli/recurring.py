@@ -76,7 +76,7 @@ def recurring_command(
 
 
 def _screen(problems: list["Problem"], heading: str, *, everything: bool) -> list[str]:
-    """As many problems as the screen has room for."""
+    """Return the lines of as many problems as the screen has room for."""
     from ticketknn.cli.screen import SPARE_LINES
     from ticketknn.triage.layout import screen_size, wrap
 
@@ -92,7 +92,7 @@ def _screen(problems: list["Problem"], heading: str, *, everything: bool) -> lis
 
 
 def _rows(problems: list["Problem"], columns: int) -> list[str]:
-    """5×  image-resizer HighErrorRate  ▁▂▁▅█  last 5 days ago  no fix"""
+    """Align lines such as: 5×  image-resizer HighErrorRate  ▁▂▁▅█  last 5 days ago  no fix"""
     from ticketknn.cli.summary_screen import sparkline
     from ticketknn.triage import review
     from ticketknn.triage.layout import clip, table, width

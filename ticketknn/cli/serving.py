@@ -110,5 +110,5 @@ def _refuse_writes_to_demo(allow_writes: bool, demo: bool) -> None:
 
 
 def _setting(name: str) -> str | None:
-    """A secret that was mounted from a file often ends in a newline."""
+    """Read a variable and strip it, as a secret that was mounted from a file ends in a newline."""
     return os.environ.get(name, "").strip() or None

@@ -17,10 +17,6 @@ SURROUNDINGS = {
 """What is written before and after a node's content. Other nodes are only their content."""
 
 
-def is_adf(value: Any) -> bool:
-    return isinstance(value, dict) and value.get("type") == "doc"
-
-
 def from_adf(document: dict[str, Any]) -> str:
     return tidy(_text(document))
 

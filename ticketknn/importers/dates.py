@@ -17,7 +17,7 @@ Order = Literal["YMD", "DMY", "MDY"]
 
 LANGUAGES = ["en", "zh", "de", "fr", "es", "pt", "it", "nl", "ru", "ja", "ko"]
 LONGEST_DATE = 80
-EXCEL_EPOCH = datetime(1899, 12, 30, tzinfo=UTC).replace(tzinfo=None)
+EXCEL_EPOCH = datetime.fromisoformat("1899-12-30")
 YEARS = range(1970, 2200)
 CLOCKS = (" %I:%M %p", " %H:%M", " %H:%M:%S", " %I:%M:%S %p", "")
 
@@ -42,8 +42,8 @@ LAYOUTS = {
         "YMD": ("%Y/%m/%d", "%Y年%m月%d日"),
     }.items()
 }
-"""Common layouts. One that agrees with dateparser on a date reads the next 100 times as fast."""
-MOST_LAYOUTS_SOUGHT = 5
+"""Common layouts, which `strptime` reads a hundred times as fast as dateparser does."""
+NUMBER, WORD = re.compile(r"\d\d?"), re.compile(r"[A-Za-z]+")  # 14, Mar
 
 
 def _read_timezone(name: str) -> tzinfo:
@@ -74,12 +74,11 @@ class DateReader:
         self._day_first = day_first
         self._timezone = _read_timezone(timezone) if timezone else None
         self._column = column
-        self._layouts: dict[Order, str] = {}
-        self._layouts_sought = 0
+        self._layouts: dict[tuple[Order, str], str | None] = {}
         self._order_unknown: InputError | None = None
 
     def read(self, text: str) -> datetime | None:
-        """An aware time, or None if the text is not a date. An ambiguous one is an InputError."""
+        """Return an aware time, or None if the text is no date. Refuse an ambiguous one."""
         if not 0 < len(text) <= LONGEST_DATE:
             return None
         zone = AMBIGUOUS_ZONE.search(text)
@@ -121,15 +120,13 @@ class DateReader:
             return self._parse_spelled(SPACED_MERIDIEM.sub(r"\1m", text))
 
     def _parse_spelled(self, text: str) -> datetime | None:
+        """Trying every layout is slow, so it is done once for each shape, such as `0/a/0 0:0`."""
         order = self._order(text)
-        if order in self._layouts and (time := _in_layout(text, self._layouts[order])):
-            return time
-        time = _parser(order).get_date_data(text).date_obj
-        if time and self._layouts_sought < MOST_LAYOUTS_SOUGHT:
-            self._layouts_sought += 1
-            if agreeing := [x for x in LAYOUTS[order] if _in_layout(text, x) == time]:
-                self._layouts[order] = agreeing[0]
-        return time
+        shape = order, NUMBER.sub("0", WORD.sub("a", text))
+        if shape not in self._layouts:
+            self._layouts[shape] = next((x for x in LAYOUTS[order] if _in_layout(text, x)), None)
+        layout = self._layouts[shape]
+        return (layout and _in_layout(text, layout)) or _parser(order).get_date_data(text).date_obj
 
     def _infer_day_first(self) -> bool:
         examples: dict[bool | None, str] = {}

@@ -142,7 +142,7 @@ def _naming(maker: TicketMaker, rows: Rows, matched: Columns, sample: list[Row])
 
 
 def _id_column(columns: list[str], matched: Columns, sample: list[Row]) -> str:
-    """The fullest column of ids. One with gaps more likely holds another tracker's ids."""
+    """Return the fullest column of ids. One with gaps more likely holds another tracker's."""
     keyed = (
         column
         for column in columns
@@ -186,9 +186,11 @@ def _tickets(rows: Rows, maker: TicketMaker, export: Export) -> Iterator[Ticket]
     seen: dict[int, Seen] = {}
     for row in rows.read():
         try:
+            if row.problem:
+                raise BadRowError(row.problem)
             if reason := _reason_to_leave_out(row, maker):
                 left_out[reason] += 1
-            elif ticket := _distinct(maker.make(row, export.problems), row, maker, seen, rows):
+            elif ticket := _distinct(maker.make(row, export.problems), row, maker, seen):
                 yield ticket
             else:
                 left_out["repeated row"] += 1
@@ -206,8 +208,6 @@ def _tickets(rows: Rows, maker: TicketMaker, export: Export) -> Iterator[Ticket]
 
 
 def _reason_to_leave_out(row: Row, maker: TicketMaker) -> str | None:
-    if row.problem:
-        raise BadRowError(row.problem)
     if row.is_footer:
         return "footer row"
     record = row.record
@@ -222,13 +222,12 @@ def _reason_to_leave_out(row: Row, maker: TicketMaker) -> str | None:
     return None
 
 
-def _distinct(
-    ticket: Ticket, row: Row, maker: TicketMaker, seen: dict[int, Seen], rows: Rows
-) -> Ticket | None:
-    """The ticket, or None if it repeats an earlier row.
+def _distinct(ticket: Ticket, row: Row, maker: TicketMaker, seen: dict[int, Seen]) -> Ticket | None:
+    """Return the ticket, or None if it repeats an earlier row.
 
     A ticket that changed while its tracker was being paged through comes twice, and both versions
-    are given. Any other row that has an earlier row's id is bad.
+    are given. Rows without ids that differ only in their details get different ids. Any other row
+    that has an earlier row's id is bad.
     """
     this = Seen(hash(ticket), hash(ticket.created or ticket.title), hash(ticket.updated))
     earlier = seen.setdefault(hash(ticket.key), this)
@@ -237,12 +236,12 @@ def _distinct(
     if (earlier.content, earlier.updated) == (this.content, this.updated):
         return None
     if not maker.cells(row.record).plain("id"):
-        content = {name: ticket.to_record()[name] for name in DIGESTED_FIELDS}
-        renamed = replace(ticket, id=f"{ticket.id}-{digest(content)}")
-        return (
-            None if earlier.content == this.content else _distinct(renamed, row, maker, seen, rows)
-        )
-    is_from_api = rows.is_json and not maker.is_ours and bool(maker.tracker.name)
+        if earlier.content == this.content:
+            return None
+        record = ticket.to_record()
+        suffix = digest({name: record[name] for name in DIGESTED_FIELDS})
+        return _distinct(replace(ticket, id=f"{ticket.id}-{suffix}"), row, maker, seen)
+    is_from_api = maker.is_json and not maker.is_ours and bool(maker.tracker.name)
     if earlier.birth == this.birth and (is_from_api or earlier.updated != this.updated):
         seen[hash(ticket.key)] = this
         return ticket

@@ -83,7 +83,7 @@ class Document:
         return any(_name(section.heading) in names(HEADINGS[role]) for section in self.sections)
 
     def find(self, role: str) -> Section | None:
-        """The section that best fills a role. A placeholder or a to-do list fills none."""
+        """Return the section that best fills a role. A placeholder or a to-do list fills none."""
         named = {
             _name(section.heading): section
             for section in reversed(self.sections)
@@ -151,12 +151,11 @@ def _parse(text: str) -> Document:
         del blocks[first]
     preamble = _joined(blocks[: _first_heading(blocks)])
     labelled = {label.strip(): value.strip() for label, value in LABELLED.findall(preamble)}
-    facts = _by_field(labelled) | _by_field(front)
-    sections = list(_sections(blocks))
+    stated, sections = _by_field(front), list(_sections(blocks))
     return Document(
-        title=heading.strip() if is_title else _by_field(front).get("title", ""),
+        title=heading.strip() if is_title else stated.get("title", ""),
         body=_joined(blocks),
-        facts=facts,
+        facts=_by_field(labelled) | stated,
         sections=sections + [Section(label, value) for label, value in labelled.items()],
         opening=tidy(LABELLED.sub("", preamble)) or (sections[0].text if sections else ""),
     )
@@ -193,7 +192,7 @@ def _first_heading(blocks: list[tuple[int, str]]) -> int:
 
 
 def _sections(blocks: list[tuple[int, str]]) -> Iterator[Section]:
-    """Every section, except plans for the future and whatever is under them."""
+    """Yield every section, except plans for the future and whatever is under them."""
     kept: list[tuple[int, str]] = []
     plans_level = 0
     for level, block in blocks:

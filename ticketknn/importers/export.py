@@ -44,7 +44,7 @@ class ImportOptions:
     """The zone of times that have no offset: a name such as Asia/Shanghai, or +08:00."""
 
     def linked(self, ticket: Ticket) -> Ticket:
-        """The ticket with the link that the user gave, unless it has one of its own."""
+        """Give a ticket the link from `url_template`, unless it has one of its own."""
         if self.url_template and not ticket.url:
             ticket = replace(ticket, url=self.url_template.replace("{id}", quote(ticket.id)))
         return ticket
@@ -97,7 +97,7 @@ class Rows:
 
 
 def quoted(value: object, most: int = QUOTED_CHARS) -> str:
-    """A value from a file, made short and safe enough for a message."""
+    """Make a value from a file short and safe enough for a message."""
     # Redacted before the last cut, which could leave half a secret unrecognised.
     text = " ".join(redact(clean(str(value)[:10_000])).split())
     return f'"{text}"' if len(text) <= most else f'"{text[:most]}…"'

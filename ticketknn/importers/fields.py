@@ -103,6 +103,7 @@ ID_OR_TITLE = "ticket, issue, incident, bug, case, problem, task, 工单"
 TEXT_FIELDS = frozenset({"title", "body", "details"})
 JOINED_FIELDS = frozenset({"details", "comments"})
 """These take every matching column. The other fields take the first that is not empty."""
+MOST_LISTED = 20
 
 # Custom field (Root cause) -> Root cause
 CUSTOM_FIELD = re.compile(
@@ -119,7 +120,7 @@ NOT_PART_OF_NAME = re.compile(r"[^\w.]|_|\.(?!\w)")
 
 @lru_cache(maxsize=4096)
 def folded(name: str) -> str:
-    """The name without case, accents, spaces and punctuation."""
+    """Return the name without case, accents, spaces and punctuation."""
     plain = unicodedata.normalize("NFKD", name[:200]).casefold().strip()
     plain = "".join(char for char in plain if not unicodedata.combining(char))
     if custom := CUSTOM_FIELD.fullmatch(plain):
@@ -130,7 +131,7 @@ def folded(name: str) -> str:
 
 @lru_cache(maxsize=256)
 def names(listed: str) -> tuple[str, ...]:
-    """The folded names of a list that is written with commas."""
+    """Split a list that is written with commas, and fold each of its names."""
     return tuple(folded(name.strip()) for name in listed.split(",") if name.strip())
 
 
@@ -176,6 +177,6 @@ def no_text_error(columns: Iterable[str]) -> NoTicketsError:
     )
 
 
-def _listed(columns: Iterable[str], limit: int = 20) -> str:
+def _listed(columns: Iterable[str]) -> str:
     shown = list(columns)
-    return ", ".join(map(quoted, shown[:limit])) + (", …" if len(shown) > limit else "")
+    return ", ".join(map(quoted, shown[:MOST_LISTED])) + (", …" if len(shown) > MOST_LISTED else "")

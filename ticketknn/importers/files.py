@@ -4,10 +4,10 @@ import gzip
 import io
 import sys
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from datetime import UTC, datetime
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import BinaryIO, cast
 
@@ -26,17 +26,13 @@ ALWAYS_EXPANDED = 16 * MB
 GZIP_MAGIC = b"\x1f\x8b"
 
 
-def find_files(paths: Iterable[Path]) -> list[Path]:
-    """The given files, and the visible files under the given folders, each once."""
-    found: list[Path] = []
-    for path in paths:
-        if path != STDIN and path.is_dir():
-            found += _files_under(path)
-        elif path == STDIN or path.exists():
-            found.append(path)
-        else:
-            raise InputError(f"{path}: no such file or folder")
-    return list(dict.fromkeys(found))
+def find_files(path: Path) -> list[Path]:
+    """Return the file at a path, or all the visible files under a folder."""
+    if path != STDIN and path.is_dir():
+        return list(_files_under(path))
+    if path != STDIN and not path.exists():
+        raise InputError("no such file or folder")
+    return [path]
 
 
 def _files_under(folder: Path) -> Iterator[Path]:
@@ -80,7 +76,6 @@ class File:
         self.line_count = 0
         self.head = b""
         self._sample = b""
-        self._encoding: str | None = None
         with _reading():
             self.modified = modified(path)
             self._piped = None if path != STDIN and path.is_file() else _read_pipe(path)
@@ -90,13 +85,11 @@ class File:
     def is_piped(self) -> bool:
         return self._piped is not None
 
-    @property
+    @cached_property
     def encoding(self) -> str:
-        if self._encoding is None:
-            self._encoding = guess_encoding(self._sample or self.head)
-        if self._encoding is None:
+        if not (encoding := guess_encoding(self._sample or self.head)):
             raise NoTicketsError("it is binary data, not text")
-        return self._encoding
+        return encoding
 
     @contextmanager
     def open(self) -> Iterator[BinaryIO]:
@@ -109,12 +102,12 @@ class File:
             yield cast(BinaryIO, gzip.GzipFile(fileobj=raw)) if packed else raw
 
     def read_text(self, limit: int) -> str:
-        """Up to `limit` characters, with every kind of line ending as a newline."""
+        """Read up to `limit` characters, with every kind of line ending as a newline."""
         with self.open() as stream, io.TextIOWrapper(stream, self.encoding, "replace") as text:
             return text.read(limit)
 
     def lines(self) -> Iterator[str | None]:
-        """Each line with its own ending, or None for one that is too long to hold."""
+        """Yield each line with its own ending, or None for one that is too long to hold."""
         with self.open() as stream, io.TextIOWrapper(stream, self.encoding, "replace", "") as text:
             while line := text.readline(MAX_RECORD):
                 whole = len(line) < MAX_RECORD
@@ -137,6 +130,7 @@ class File:
 
 
 def _encoding_sample(chunk: bytes) -> bytes:
+    """Return the lines of a chunk that have something to say about its encoding."""
     if b"\0" in chunk:  # the lines of UTF-16 do not end at a newline byte
         return chunk
     lines = [line for line in io.BytesIO(chunk) if not line.isascii()]

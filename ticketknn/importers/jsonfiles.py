@@ -63,7 +63,7 @@ def read_json(file: File, head: str) -> Rows:
 
 
 def read_documents(documents: Iterable[Any]) -> Rows:
-    """The rows of JSON documents that have been parsed already."""
+    """Make rows of JSON documents that have been parsed already."""
     notes: list[str] = []
     documents = list(documents)
     are_records = _are_records(documents)
@@ -129,7 +129,7 @@ def _fault(error: Exception, position: str) -> str:
 
 
 def _unwrap(document: Any, notes: list[str], is_record: bool) -> list[Item]:
-    """The tickets in a document, which may itself be one, and the API's errors, in order.
+    """Return a document's tickets and the API's errors, in order. It may itself be a ticket.
 
     `notes` is set to say whether the document is a page that has another after it.
     """
@@ -170,7 +170,7 @@ def _failure(said: str) -> Item:
 
 
 def _content(value: Record) -> Any:
-    """What an envelope holds: {"issues": [...], "total": 2}, or {"Bug": {...}}."""
+    """Return what an envelope such as {"issues": [...]} or {"Bug": {...}} holds, or else None."""
     if not TICKET_KEYS.isdisjoint(value):
         return None
     if len(value) == 1 and isinstance(only := next(iter(value.values())), dict | list):
@@ -183,6 +183,7 @@ def _content(value: Record) -> Any:
 
 
 def _row(place: str, item: Item) -> Row:
+    """Flatten an object: Jira's `fields` join it, and a nested key becomes `outer.inner`."""
     value = item.value
     if not isinstance(value, dict):
         return Row(place, {}, item.problem or "it is not a JSON object")
@@ -200,12 +201,10 @@ def _row(place: str, item: Item) -> Row:
 
 
 def _named(fields: Record, field_names: Any) -> Record:
-    """Jira's fields, with each `customfield_10050` named as Jira's CSV would name it."""
-    named: Record = {}
+    """Add to Jira's fields the name that its CSV would give each one like `customfield_10050`."""
     custom: dict[str, list[Any]] = {}
-    for key, value in fields.items():
-        if key.startswith("customfield_") and isinstance(field_names, dict) and key in field_names:
+    for key, value in fields.items() if isinstance(field_names, dict) else ():
+        if key in field_names and key.startswith("customfield_"):
             custom.setdefault(f"Custom field ({field_names[key]})", []).append(value)
-        named[key] = value
     # They come last, so that a custom field called Status gives way to Jira's own.
-    return named | custom
+    return fields | custom

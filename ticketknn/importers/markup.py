@@ -14,7 +14,9 @@ if TYPE_CHECKING:
     from markdown_it import MarkdownIt
     from markdown_it.token import Token
 
-Rewrites = Sequence[tuple[re.Pattern[str], str]]
+Rewrites = Sequence[tuple[str, re.Pattern[str], str]]
+"""A piece of text that every match holds, a pattern, and its replacement. Most texts lack the
+piece, and looking for it is far quicker than trying the pattern."""
 
 LONGEST_MARKDOWN = 200_000
 """Longer text is a pasted log, which the parser would take seconds over."""
@@ -45,15 +47,15 @@ MARKDOWN_LINK = re.compile(r"(?<![\w\]])\[([^\[\]]{1,300}+)\]\((?:https?:|[./#])
 # <summary>, <br>, <img src="graph.png">
 MARKDOWN_TAG = re.compile(r"</?(?:details|summary|br|kbd|img)(?:\s[^<>]{0,2000}+|/)?>")
 MARKDOWN_REWRITES: Rewrites = (
-    (HTML_COMMENT, ""),
-    (MARKDOWN_IMAGE, ""),
-    (MARKDOWN_LINK, r"\1"),
-    (MARKDOWN_BOLD, r"\1"),
-    (MARKDOWN_TAG, " "),
+    ("<!--", HTML_COMMENT, ""),
+    ("![", MARKDOWN_IMAGE, ""),
+    ("](", MARKDOWN_LINK, r"\1"),
+    ("**", MARKDOWN_BOLD, r"\1"),
+    ("<", MARKDOWN_TAG, " "),
 )
 
 # {code:java}, {noformat}
-WIKI_CODE = re.compile(r"(?<!\{)\{(?:code|noformat)(?::[^{}\n]{0,200}+)?\}")
+WIKI_CODE = re.compile(r"\{(?<!\{\{)(?:code|noformat)(?::[^{}\n]{0,200}+)?\}")
 # {color:red}, {*}
 WIKI_STYLE = re.compile(r"\{(?:color(?::[^{}\n]{0,40}+)?|[*_+-])\}")
 # {quote}, {panel:title=Log}
@@ -75,16 +77,16 @@ WIKI_BOLD = re.compile(r"(?<!\S)\*(?=[^\W\d])([^*\n]{1,300}+)(?<=[\w:.!?)])\*(?!
 # \{, \[
 WIKI_ESCAPE = re.compile(r"(?<!\\)\\([{}\[\]])")
 WIKI_REWRITES: Rewrites = (
-    (WIKI_STYLE, ""),
-    (WIKI_PANEL, "\n"),
-    (WIKI_MONOSPACE, r"\1"),
-    (WIKI_HEADING, ""),
-    (WIKI_IMAGE, ""),
-    (WIKI_MENTION, "@user"),
-    (WIKI_LINK, r"\1"),
-    (WIKI_BARE_LINK, r"\1"),
-    (WIKI_BOLD, r"\1"),
-    (WIKI_ESCAPE, r"\1"),
+    ("{", WIKI_STYLE, ""),
+    ("{", WIKI_PANEL, "\n"),
+    ("{{", WIKI_MONOSPACE, r"\1"),
+    (". ", WIKI_HEADING, ""),
+    ("!", WIKI_IMAGE, ""),
+    ("[~", WIKI_MENTION, "@user"),
+    ("|", WIKI_LINK, r"\1"),
+    ("[", WIKI_BARE_LINK, r"\1"),
+    ("*", WIKI_BOLD, r"\1"),
+    ("\\", WIKI_ESCAPE, r"\1"),
 )
 
 # [code]<b>Restarted</b>[/code]
@@ -92,11 +94,12 @@ JOURNAL_CODE = re.compile(r"\[/?code\]")
 
 
 def from_unknown(text: str) -> str:
+    """Read a text whose tracker is not known to use any markup. It may still be HTML."""
     return from_html(text) if HTML_START.match(text) else text
 
 
 def from_journal(text: str) -> str:
-    """ServiceNow's fields, which are plain text with HTML between [code] and [/code]."""
+    """Read a field of ServiceNow's, which is plain text with HTML between [code] and [/code]."""
     parts = JOURNAL_CODE.split(text)
     return "".join(from_html(p) if i % 2 else from_unknown(p) for i, p in enumerate(parts))
 
@@ -121,7 +124,7 @@ def from_markdown(text: str) -> str:
 
 
 def markdown_blocks(text: str) -> Iterator[tuple[int, str]]:
-    """Each block's heading level (0 if it is no heading), and its text with the space before it."""
+    """Yield each block's heading level, or 0, and its text with the line breaks before it."""
     level, lead = 0, ""
     for token in _markdown().parse(text):
         if token.type == "heading_open":
@@ -149,8 +152,9 @@ def _block_text(token: "Token") -> str:
 
 
 def _rewrite(text: str, rewrites: Rewrites) -> str:
-    for pattern, replacement in rewrites:
-        text = pattern.sub(replacement, text)
+    for piece, pattern, replacement in rewrites:
+        if piece in text:
+            text = pattern.sub(replacement, text)
     return text
 
 

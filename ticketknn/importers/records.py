@@ -24,6 +24,7 @@ OPTIONAL_FIELDS = (
     *("title", "body", "service", "status", "created", "resolution", "state", "url", "team"),
     *("comments", "summary", "duplicate_of"),
 )
+"""An export that has no column for one of these leaves its stored value alone."""
 
 # 11, 695bce3d-4621-4630-8ae1-24eb89c22d6e: the id of a service or team, and not its name
 OPAQUE_NAME = re.compile(r"\d+|[0-9a-f-]{32,36}")
@@ -50,11 +51,11 @@ class Cells:
     def all(self, field: str) -> list[Any]:
         return [self._record[column] for column in self._columns.get(field, ())]
 
-    def lacking(self, fields: Iterable[str]) -> tuple[str, ...]:
-        return tuple(field for field in fields if field not in self._columns)
+    def has(self, field: str) -> bool:
+        return field in self._columns
 
     def plain(self, field: str) -> str:
-        return values.plain(self.all(field)) if field in self._columns else ""
+        return values.plain(self.all(field)) if self.has(field) else ""
 
     def texts(self, field: str) -> Iterator[str]:
         return filter(None, (values.rich(value, self._to_text) for value in self.all(field)))
@@ -86,7 +87,7 @@ class TicketMaker:
             lambda columns: match_columns(columns, mapping, tracker.columns)
         )
         self._is_exact = tracker is EXPORTED and not options.mapping
-        self._is_json = rows.is_json
+        self.is_json = rows.is_json
         self._modified = modified
         self._now = datetime.now(UTC)
 
@@ -99,7 +100,7 @@ class TicketMaker:
         return Cells(record, self.columns(tuple(record)), self.tracker.to_text)
 
     def site(self, cells: Cells) -> re.Match[str] | None:
-        """Where the ticket's tracker lives, if one of its links says."""
+        """Find where the ticket's tracker lives, if one of its links says."""
         if self.tracker.site is None:
             return None
         # Where a ticket's page is derived from the API's address, `url` may be a custom field.
@@ -108,11 +109,11 @@ class TicketMaker:
         return next(filter(None, map(self.tracker.site.match, links)), None)
 
     def make(self, row: Row, problems: list[str]) -> Ticket:
-        """The row's ticket. A fault that leaves it usable is added to `problems`."""
+        """Return the row's ticket. A fault that leaves it usable is added to `problems`."""
         if not self._is_exact:
             return self._interpret(row, problems)
         try:
-            record = row.record if self._is_json else restoring.from_cells(row.record)
+            record = row.record if self.is_json else restoring.from_cells(row.record)
         except ValueError as error:
             raise BadRowError("its comments, fixes or sightings are not valid JSON") from error
         if ticket := restoring.as_exported(record):
@@ -163,11 +164,11 @@ class TicketMaker:
         )
 
     def _updated(self, cells: Cells, created: datetime | None) -> datetime | None:
-        """When the ticket last changed, if the export says. An empty cell means that it never has.
+        """Return when the ticket last changed. An empty cell means that it never has.
 
         A time in the future would keep out every later export, so none is later than now.
         """
-        if cells.lacking(["updated"]):
+        if not cells.has("updated"):
             return None
         written, time = cells.plain("updated"), None
         with suppress(InputError):  # an ambiguous time here is no reason to refuse the file
@@ -175,8 +176,8 @@ class TicketMaker:
         return time and min(time, self._now)
 
     def _unstated(self, cells: Cells) -> tuple[str, ...]:
-        """The fields that this export says nothing of, so that their stored values are kept."""
-        lacking = set(cells.lacking(OPTIONAL_FIELDS))
+        """Return the fields that this export says nothing of. Their stored values are kept."""
+        lacking = {field for field in OPTIONAL_FIELDS if not cells.has(field)}
         if any(isinstance(value, int | float) for value in cells.all("comments")):
             lacking.add("comments")  # the column holds only their count
         if self.tracker.notes_duplicates and "comments" not in lacking:
@@ -200,7 +201,7 @@ class TicketMaker:
         return title, "" if body == title else body, comments
 
     def _status_and_state(self, cells: Cells, identifier: str) -> tuple[Status | None, str]:
-        """A column called Status may hold either, so the value decides."""
+        """A column called Status may hold a code or a state, so its value decides which."""
         status, state = cells.plain("status"), ""
         if states.is_state(status):
             status, state = "", status
@@ -231,7 +232,7 @@ class TicketMaker:
             source = source or (site["host"] + (site.groupdict().get("project") or "")).lower()
             if self.tracker.link and (cells.plain("api_url") or not url):
                 url = self.tracker.link.format(root=site["root"], id=quote(identifier))
-        unnamed = "json" if self._is_json else f"spreadsheet/{sheet}" if sheet else "spreadsheet"
+        unnamed = "json" if self.is_json else f"spreadsheet/{sheet}" if sheet else "spreadsheet"
         return source or self.tracker.name.lower() or unnamed, url if "://" in url else None
 
 
@@ -240,4 +241,5 @@ def digest(*content: object) -> str:
 
 
 def _noted_duplicate(comments: tuple[str, ...]) -> str | None:
-    return next((note[1] for note in map(DUPLICATE_NOTE.search, comments) if note), None)
+    notes = (DUPLICATE_NOTE.search(text) for text in comments if "duplicate" in text.lower())
+    return next((note[1] for note in notes if note), None)

@@ -23,7 +23,7 @@ LONGEST_MESSAGE = 300
 
 
 def error_message(reply: Record) -> str | None:
-    """The API's own words if this object is an error reply, and None if it may be a ticket."""
+    """Return the API's own words if this object is an error reply, or None if it is not."""
     texts = {folded(key): value for key, value in reply.items() if value}
     if reply.keys() <= PROBLEM_KEYS and isinstance(reply.get("status"), int):
         is_error = reply["status"] >= 400 and not reply.keys().isdisjoint({"type", "detail"})
@@ -38,7 +38,7 @@ def error_message(reply: Record) -> str | None:
 
 
 def partial_failure(page: Record) -> str | None:
-    """The errors that GraphQL lists beside the tickets that it could fetch."""
+    """Return the errors that GraphQL lists beside the tickets that it could fetch."""
     return _said(page.get("errors")) or None
 
 
@@ -64,7 +64,7 @@ def has_more_pages(page: Record) -> bool:
 
 
 def _said(value: Any, depth: int = 0) -> str:
-    """All the messages in a value, each once."""
+    """Join all the messages in a value, leaving out repeats."""
     if isinstance(value, dict):
         by_name = {folded(key): item for key, item in value.items()}
         # Jira's `errors` maps a field's name to the complaint about it.

@@ -4,9 +4,9 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 from ticketknn.errors import InputError
 from ticketknn.importers.export import NoTicketsError, Record, Row, Rows, quoted
@@ -31,12 +31,19 @@ FOOTER = re.compile(
 )
 
 
-@dataclass(frozen=True, slots=True)
-class Header:
+class Score(NamedTuple):
+    """How much a row looks like a header. An earlier field outweighs all the later ones."""
+
+    names_text: bool = False
+    fields: int = 0
+    cells: int = 0
+    """All that counts is whether there are none, one or several."""
+
+
+class Header(NamedTuple):
     number: int = 0
     columns: tuple[str, ...] = ()
-    score: tuple[int, ...] = (False, 0, 0)
-    """Whether it names some text, how many fields it names, and whether it has several cells."""
+    score: Score = Score()
 
 
 def read_delimited(file: File, head: str, mapping: Mapping[str, str]) -> Rows:
@@ -49,7 +56,7 @@ def read_delimited(file: File, head: str, mapping: Mapping[str, str]) -> Rows:
         raise InputError(f"row 1: {problem}")
     _check(header, mapping)
     total = sum(1 for _ in _split(file, delimiter)) - header.number
-    if not total and header.score[1] < 2:  # a reply such as "Error" is no empty export
+    if not total and header.score.fields < 2:  # a reply such as "Error" is no empty export
         raise NoTicketsError("it has no rows of tickets")
     return Rows(
         DELIMITERS[delimiter],
@@ -65,7 +72,8 @@ def read_workbook(file: File, mapping: Mapping[str, str]) -> Rows:
     best = max(headers.values(), key=lambda header: header.score, default=Header())
     _check(best, mapping)
     # A sheet needs two known columns, because a cover may well have one cell that says "Summary".
-    chosen = [name for name in sheets if headers[name].score[:2] >= min(best.score[:2], (True, 2))]
+    enough = Score(names_text=True, fields=min(best.score.fields, 2))
+    chosen = [name for name in sheets if headers[name].score >= enough]
 
     def read() -> Iterator[Row]:
         for index, name in enumerate(chosen):
@@ -79,7 +87,7 @@ def read_workbook(file: File, mapping: Mapping[str, str]) -> Rows:
 
 
 def _header(rows: Iterable[Cells], mapping: Mapping[str, str]) -> Header:
-    """The first of the rows that look most like a header."""
+    """Return the row that looks most like a header, or the first of several that do."""
     best = Header()
     for number, cells in enumerate(islice(rows, HEADER_WITHIN), 1):
         columns = tuple(str(cell).strip() for cell in cells[:MAX_COLUMNS])
@@ -87,7 +95,7 @@ def _header(rows: Iterable[Cells], mapping: Mapping[str, str]) -> Header:
         # One cell is a header only at the top, as any text file can have a line "Error".
         if len(filled) > 1 or not best.columns:
             fields = match_columns(filled, mapping, {})
-            score = (bool(TEXT_FIELDS & fields.keys()), len(fields), min(len(filled), 2))
+            score = Score(bool(TEXT_FIELDS & fields.keys()), len(fields), min(len(filled), 2))
             best = Header(number, columns, score) if score > best.score else best
     return best
 
@@ -97,12 +105,16 @@ def _check(header: Header, mapping: Mapping[str, str]) -> None:
     if not columns:
         raise NoTicketsError("it has no rows")
     check_mapping(mapping, columns)
-    if not header.score[0]:
+    if not header.score.names_text:
         raise no_text_error(columns)
 
 
 def _split(file: File, delimiter: str) -> Iterator[tuple[Cells, str | None]]:
-    """Each row's cells, or what is wrong with it."""
+    """Yield each row's cells, or what is wrong with it.
+
+    A stray quote swallows the lines after it. So a row that cannot be read gives back all but its
+    first line, and a new reader goes on from there.
+    """
     lines = file.lines()
     taken: list[str] = []
     given_back: list[str] = []
@@ -145,34 +157,28 @@ def _split(file: File, delimiter: str) -> Iterator[tuple[Cells, str | None]]:
 
 def _rows(table: Iterable[tuple[Cells, str | None]], header: Header) -> Iterator[Row]:
     width = len(header.columns)
+    places: dict[str, list[int]] = {}
+    for index, name in enumerate(header.columns):
+        places.setdefault(name, []).append(index)
+    repeated = {name: indexes for name, indexes in places.items() if len(indexes) > 1}
+
+    def record(cells: Cells) -> Record:
+        cells = [*cells, *[""] * (width - len(cells))]
+        lists = {name: [cells[index] for index in indexes] for name, indexes in repeated.items()}
+        return dict(zip(header.columns, cells, strict=False)) | lists
+
     below = islice(table, header.number, None)
     for number, (cells, problem) in enumerate(below, header.number + 1):
-        if not (cells or problem):
-            continue
-        place = f"row {number}"
-        texts = tuple(str(cell).strip() for cell in cells)
+        place, texts = f"row {number}", tuple(map(str.strip, map(str, cells)))
         if problem:
             yield Row(place, {}, problem)
         elif any(texts[width:]):
             yield Row(place, {}, f"it has {len(cells)} cells, and the header {width}")
         # Exports that were joined page by page repeat their header.
         elif any(texts) and texts[:width] != header.columns:
-            yield Row(place, _record(header.columns, cells), is_footer=_is_footer(texts))
+            yield Row(place, record(cells), is_footer=_is_footer(texts))
 
 
 def _is_footer(texts: Sequence[str]) -> bool:
     first, *others = filter(None, texts)
     return bool(FOOTER.fullmatch(first)) and not any(char.isalpha() for t in others for char in t)
-
-
-def _record(header: Sequence[str], cells: Cells) -> Record:
-    record: Record = {}
-    for index, name in enumerate(header):
-        cell = cells[index] if index < len(cells) else ""
-        if name not in record:
-            record[name] = cell
-        elif isinstance(record[name], list):
-            record[name].append(cell)
-        else:
-            record[name] = [record[name], cell]
-    return record

@@ -76,10 +76,10 @@ def read_status(text: str) -> Status | None:
 
 
 def read_state(state: str, outcome: str) -> str | None:
-    """The state in lower case. "Closed" gives way to an outcome that says more: "won't fix"."""
+    """Return the state in lower case, or an outcome that says more, such as "won't fix"."""
     for word in filter(None, (outcome, state)):
         known = OUTCOME_OF.get(folded(word))
         if known and (known != "resolved" or not state):
             return known
-    # A key is known by its capitals, so it must be redacted before they are lost.
+    # Some secrets are recognised by their capitals, so redacting comes before lowering.
     return redact(unicodedata.normalize("NFKC", state)).lower().rstrip(".。") or None

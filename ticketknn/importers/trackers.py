@@ -75,6 +75,13 @@ EXPORTED = Tracker("ticketknn", "fixes + sightings", OWN_COLUMNS, str)
 NATIVE = Tracker("ticketknn", columns=OWN_COLUMNS, to_text=str)
 """Written by somebody's script, with our field names."""
 UNKNOWN = Tracker("")
+GITHUB = Tracker(
+    "GitHub",
+    "number + title + node id, number + title + repository url",
+    to_text=markup.from_markdown,
+    site=GITHUB_SITE,
+    notes_duplicates=True,
+)
 
 TRACKERS = (
     EXPORTED,
@@ -168,15 +175,9 @@ TRACKERS = (
         markup.from_markdown,
         GITLAB_SITE,
     ),
-    Tracker(
-        "GitHub",
-        "number + title + node id, number + title + repository url",
-        to_text=markup.from_markdown,
-        site=GITHUB_SITE,
-        notes_duplicates=True,
-    ),
+    GITHUB,
 )
-GITHUB = TRACKERS[-1]
+"""A file belongs to the first of these whose marks it has."""
 
 NOT_TICKETS = {
     "comments, without their tickets": "author id + body, issue url + body, body + update author",
@@ -188,14 +189,14 @@ NOT_TICKETS = {
 """What a file without a plain title column may hold instead, by its marks."""
 
 
-def identify(columns: Iterable[str], is_json: bool) -> Tracker:
-    columns = list(columns)
+def identify(columns: list[str], is_json: bool) -> Tracker:
     for tracker in TRACKERS:
         if has_marks(columns, tracker.marks):
             return tracker
     # `gh` writes only the fields that were asked for.
     if is_json and {"number", "title"} <= set(columns):
         return GITHUB
+    # A file is a script's own if it calls the main fields by our names, and by no others.
     matched = match_columns(columns, {}, OWN_COLUMNS)
     foreign = {"id", "title", "body"} & {f for f, found in matched.items() if found[0] != f}
     if "title" not in matched:

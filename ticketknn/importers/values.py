@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from datetime import UTC, datetime
 from typing import Any
 
-from ticketknn.importers.adf import from_adf, is_adf
+from ticketknn.importers.adf import from_adf
 
 NAME_KEYS = (
     *("display_value", "name", "identifier", "key", "number", "summary", "title", "details"),
@@ -33,7 +33,7 @@ INCIDENT_NUMBER = re.compile(r"\[#(\d+)\]")
 
 
 def plain(value: Any) -> str:
-    """A value as one string: the name of an object, the first item of a list."""
+    """Return a value as one string. An object gives its name, and a list its first item."""
     match value:
         case str():
             return well_formed(value).replace("\r\n", "\n").strip()
@@ -51,7 +51,7 @@ def plain(value: Any) -> str:
 
 
 def rich(value: Any, to_text: Callable[[str], str]) -> str:
-    """A value that may hold markup, as readable text."""
+    """Return a value that may hold markup as readable text."""
     match value:
         case str():
             text = plain(value)
@@ -70,7 +70,7 @@ def rich(value: Any, to_text: Callable[[str], str]) -> str:
 
 
 def comments(value: Any, to_text: Callable[[str], str]) -> list[str]:
-    """The comments in a value, oldest first. They keep their order unless all have a time."""
+    """Return the comments in a value. If all of them have a time, they are sorted by it."""
     found = [(time, text) for time, text in _comments(value, None, to_text) if text]
     dated = [(time, text) for time, text in found if time]
     in_order = sorted(dated, key=lambda comment: comment[0]) if len(dated) == len(found) else found
@@ -80,22 +80,23 @@ def comments(value: Any, to_text: Callable[[str], str]) -> list[str]:
 def _comments(
     value: Any, time: datetime | None, to_text: Callable[[str], str]
 ) -> Iterator[Comment]:
-    if isinstance(value, list):
-        for item in value:
-            yield from _comments(item, time, to_text)
-    elif is_adf(value):
-        yield time, plain(value)
-    elif isinstance(value, dict):
-        time = _iso_time(plain([value.get(key) for key in TIME_KEYS]))
-        yield from _comments(
-            next((value[k] for k in COMMENT_KEYS if k in value), ""), time, to_text
-        )
-    elif isinstance(value, str) and not value.strip().isdigit():  # a number is only their count
-        first, *journal = JOURNAL_HEADER.split(COMMENT_HEADER.sub("", value))
-        # A journal has its newest entry on top.
-        for written, entry in reversed(list(zip(journal[::2], journal[1::2], strict=True))):
-            yield _iso_time(written), rich(entry, to_text)
-        yield time, rich(first, to_text)
+    match value:
+        case list():
+            for item in value:
+                yield from _comments(item, time, to_text)
+        case {"type": "doc"}:
+            yield time, plain(value)
+        case dict():
+            content = next((value[key] for key in COMMENT_KEYS if key in value), "")
+            time = _iso_time(plain([value[key] for key in TIME_KEYS if key in value]))
+            yield from _comments(content, time, to_text)
+        case str() if value and not value.strip().isdigit():  # a number is only their count
+            text = COMMENT_HEADER.sub("", value)
+            first, *journal = JOURNAL_HEADER.split(text) if " - " in text else [text]
+            # A journal has its newest entry on top.
+            for written, entry in reversed(list(zip(journal[::2], journal[1::2], strict=True))):
+                yield _iso_time(written), rich(entry, to_text)
+            yield time, rich(first, to_text)
 
 
 def _iso_time(text: str) -> datetime | None:
@@ -107,7 +108,7 @@ def _iso_time(text: str) -> datetime | None:
 
 
 def duplicated(value: Any) -> str:
-    """The id of the ticket that this one duplicates, from a plain value or a tracker's link."""
+    """Return the id of the original that a plain value, or a tracker's duplicate link, names."""
     match value:
         case list():
             return next(filter(None, map(duplicated, value)), "")
@@ -124,5 +125,5 @@ def duplicated(value: Any) -> str:
 
 
 def well_formed(text: str) -> str:
-    """JSON can spell half of a surrogate pair, which UTF-8 and so the history cannot hold."""
+    """Replace any half of a surrogate pair, which JSON can spell and UTF-8 cannot hold."""
     return text if text.isascii() else text.encode(errors="replace").decode()

@@ -3,10 +3,11 @@
 import json
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
 from ticketknn.errors import InputError
+from ticketknn.fixes import find_remedy
 from ticketknn.importers import (
     Export,
     ImportOptions,
@@ -82,10 +83,9 @@ class Import:
         queue: list[Job] = []
         for job in self.jobs:
             try:
-                queue += (Job(path, job.options) for path in find_files([job.path]))
+                queue += (Job(path, job.options) for path in find_files(job.path))
             except InputError as error:
-                cause = str(error).removeprefix(f"{job.path}: ")
-                self.files.append(FileReport(job.path, error=cause))
+                self.files.append(FileReport(job.path, error=str(error)))
         return sorted(queue, key=lambda job: modified(job.path))
 
     def _read(self, report: FileReport, options: ImportOptions | LogFormat) -> Iterator[Ticket]:
@@ -99,27 +99,35 @@ class Import:
         self._on_open(report)
         for ticket in tickets:
             report.tickets += 1
-            lines = f"{ticket.title}\n{ticket.text}".split("\n")
-            self.having["a recorded fix"] += bool(ticket.resolution)
-            self.having["comments"] += bool(ticket.comments)
-            self.having["an error line"] += any(map(reads_like_failure, lines))
-            self.having["a service"] += bool(ticket.service)
-            self.having["a link"] += bool(ticket.url)
+            self.having.update(_contents(ticket))
             yield ticket
+
+
+def _contents(ticket: Ticket) -> dict[str, bool]:
+    """Say what a ticket has. A resolution such as "Auto-resolved" is not a fix."""
+    lines = f"{ticket.title}\n{ticket.text}".split("\n")
+    return {
+        "a recorded fix": bool(ticket.resolution and find_remedy(replace(ticket, comments=()))),
+        "comments": bool(ticket.comments),
+        "an error line": any(map(reads_like_failure, lines)),
+        "a service": bool(ticket.service),
+        "a link": bool(ticket.url),
+    }
 
 
 def remember(tables: Tables, jobs: Iterable[Job]) -> None:
     """Note what was imported, for `--again`."""
     for job in jobs:
         if job.path.is_file() or job.path.is_dir():
-            options = {"logs": isinstance(job.options, LogFormat), "options": asdict(job.options)}
-            if isinstance(job.options, ImportOptions) and job.options.url_template:
-                options["options"]["url_template"] = redact(job.options.url_template)  # type: ignore[index]
-            tables.note(NOTE + json.dumps(str(job.path.resolve())), json.dumps(options))
+            options = asdict(job.options)
+            if template := options.get("url_template"):
+                options["url_template"] = redact(template)
+            note = {"logs": isinstance(job.options, LogFormat), "options": options}
+            tables.note(NOTE + json.dumps(str(job.path.resolve())), json.dumps(note))
 
 
 def remembered(tables: Tables) -> list[Job]:
-    """What was imported on this machine before."""
+    """Return what was imported on this machine before."""
     jobs = []
     for name, value in tables.notes().items():
         if name.startswith(NOTE):

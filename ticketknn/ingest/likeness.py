@@ -3,7 +3,6 @@
 import os
 import re
 from datetime import datetime, time, timedelta
-from urllib.request import url2pathname
 
 from ticketknn.text.scrubbing import scrub_text
 from ticketknn.ticket import Ticket
@@ -23,7 +22,7 @@ WORD = re.compile(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+")
 
 
 def likeness(new: Ticket, old: Ticket) -> int:
-    """The signs that these are one ticket, less the signs that they are two.
+    """Count the signs that these are one ticket, less the signs that they are two.
 
     A field that either ticket lacks is no sign. People edit any one field, and different tickets
     share any one field, so only a link or an exact time of creation counts for more than 1.
@@ -86,4 +85,8 @@ def _compare_links(new: str, old: str) -> int:
 def _is_file(ticket: Ticket) -> bool:
     """Whether the ticket is a document that is still where it was read."""
     scheme, _, path = (ticket.url or "").partition("://")
-    return scheme == "file" and os.path.exists(url2pathname(path))  # noqa: PTH110 - never raises
+    if scheme != "file":
+        return False
+    from urllib.request import url2pathname  # This brings in all of HTTP and TLS.
+
+    return os.path.exists(url2pathname(path))  # noqa: PTH110 - unlike Path.exists, it never raises

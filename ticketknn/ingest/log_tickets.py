@@ -33,7 +33,7 @@ class LogTickets:
 
     @cached_property
     def _stored_ids(self) -> dict[str, str]:
-        """The id that each remembered error would get today, and the id that it has.
+        """Map the id that each remembered error would get today to the id that it has.
 
         The two differ if the error was stored by a release with other masks.
         """

@@ -3,12 +3,7 @@
 from dataclasses import replace
 
 from ticketknn.ingest.sightings import join_sightings
-from ticketknn.store.recorded import (
-    apply,
-    join,
-    separate,
-    with_changes_noted,
-)
+from ticketknn.store.recorded import apply, join, separate, with_changes_noted
 from ticketknn.ticket import Ticket
 
 

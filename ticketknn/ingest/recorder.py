@@ -29,7 +29,8 @@ class Recorder:
             raise InputError("Say what fixed it, or name the comment that does, but not both.")
 
         def change(ticket: Ticket, _: Tables) -> list[TeamRecord]:
-            return [fix_record(ticket, fix or "" if comment is None else _comment(ticket, comment))]
+            text = fix if comment is None else _comment(ticket, comment)
+            return [fix_record(ticket, text or "")]
 
         return self._change(name, change)
 

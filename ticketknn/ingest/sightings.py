@@ -1,8 +1,8 @@
 """Count how often remembered logs held an error, without counting any event twice.
 
 Each event has a mark: its second, and a checksum of its line. A sighting keeps the marks of its
-events, or of many events, those with the lowest checksums. Every capture of a log picks the same
-ones, so the marks that two sightings share show how far they overlap.
+events. If there are many, it keeps those with the lowest checksums. Every capture of a log picks
+the same ones, so the marks that two sightings share show how far they overlap.
 """
 
 import base64
@@ -22,9 +22,10 @@ MOST_MARKS = 2000
 estimated, though a log that is read again or has grown is still counted exactly."""
 RECENT = timedelta(days=7)
 MOST_OLD_MARKS = 50
-"""Sightings that are not `RECENT`, by the error's latest, keep fewer marks to bound its size."""
+"""A sighting that is more than `RECENT` older than its error's latest keeps only this many marks,
+so that a ticket does not grow without bound."""
 PREFIX = "marks:"
-"""Tells marks from the plain name that a sighting has if it is untimed, or from release 0.1.0."""
+"""Marks start with this. A sighting that is untimed, or from release 0.1.0, has a name instead."""
 CHECKSUM_BITS = 32
 CHECKSUM = (1 << CHECKSUM_BITS) - 1
 SPREAD = 0x9E3779B1
@@ -62,7 +63,7 @@ class Capture:
         return CHECKSUM if is_whole else max(mark & CHECKSUM for mark in self.marks)
 
     def joined(self, other: Self) -> Self | None:
-        """The two as one, if they are captures of one log."""
+        """Join two captures of one log. Return None if they are of different logs."""
         if not (shared := self.marks & other.marks):
             return None
         reach, first = min(self.reach, other.reach), min(self.first, other.first)
@@ -79,7 +80,7 @@ class Capture:
 
 
 def timed_sightings(error: "DistinctError") -> Iterator[Sighting]:
-    """A sighting for each day on which one log held an error. It needs the error's `marks`."""
+    """Yield a sighting for each day on which one log held an error, from the error's `marks`."""
     import numpy as np
 
     marks = np.sort(np.asarray(error.marks, dtype=np.uint64))
@@ -90,14 +91,13 @@ def timed_sightings(error: "DistinctError") -> Iterator[Sighting]:
     start = len(marks) - sum(day.count for day in error.days.values())  # after the untimed
     for _, day in sorted(error.days.items()):
         lowest = np.argsort(checksums[start : start + day.count], kind="stable")[:MOST_MARKS]
-        yield Capture(
-            day.first, day.count, frozenset(distinct[start + lowest].tolist())
-        ).as_sighting()
+        kept = frozenset(distinct[start + lowest].tolist())
+        yield Capture(day.first, day.count, kept).as_sighting()
         start += day.count
 
 
 def join_sightings(*sightings: Sighting) -> tuple[Sighting, ...]:
-    """The sightings in order, with those that captured the same events made one."""
+    """Sort sightings by time, and join those that captured the same events."""
     captures: list[Capture] = []
     named: dict[str, Sighting] = {}
     for sighting in sightings:

@@ -11,12 +11,12 @@ import re
 from collections import Counter, defaultdict, deque
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from itertools import count
+from itertools import chain, count
 
 from ticketknn.importers import Export
 from ticketknn.ingest.likeness import SURE, likeness
 from ticketknn.store.tables import PAGE, Tables, batches
-from ticketknn.ticket import TeamRecord, Ticket, microseconds
+from ticketknn.ticket import Key, TeamRecord, Ticket, microseconds
 
 UNNAMED = "file"
 """Stands for the missing source in `file-2`."""
@@ -53,7 +53,7 @@ class Sources:
         self._placed.update(placer.owners if name else ())
 
     def _rivals(self, batch: list[Ticket]) -> dict[str, dict[str, Ticket]]:
-        """The known tickets that have the batch's ids, by id and then by source."""
+        """Return the known tickets that have the batch's ids, by id and then by source."""
         ids = {ticket.id for ticket in batch}
         stored = (ticket for _, ticket in self._tables.where_in("id", ids))
         rivals: dict[str, dict[str, Ticket]] = defaultdict(dict)
@@ -63,7 +63,7 @@ class Sources:
         return rivals
 
     def _removed(self, batch: list[Ticket]) -> dict[str, list[str]]:
-        """For each of the batch's ids, the sources from which it has been removed."""
+        """Map each of the batch's ids to the sources from which it has been removed."""
         removed = defaultdict(list)
         for removal in self._tables.removals({ticket.id for ticket in batch}):
             if removal.target and not removal.undone:
@@ -81,11 +81,9 @@ class _Origin:
     """For each source with some of the same ids, the evidence that it holds these tickets."""
 
     def unused(self) -> str:
-        """The first of `name`, `name-2`, `name-3` and so on that has none of these ids."""
+        """Return the first of `name`, `name-2` and so on that has none of these tickets' ids."""
         numbered = (f"{self.wanted or UNNAMED}-{number}" for number in count(2))
-        if self.wanted not in self.votes:
-            return self.wanted
-        return next(source for source in numbered if source not in self.votes)
+        return next(source for source in chain([self.wanted], numbered) if source not in self.votes)
 
 
 class _Placer:
@@ -136,7 +134,7 @@ class _Placer:
         rivals = {s: rival for s, rival in rivals.items() if self._could_hold(s, origin, own)}
         for source, rival in rivals.items():
             if self.owners.get(hash(rival.key), own) != own:
-                score = -SURE
+                score = -SURE  # this very file holds the rival, under another of its sources
             elif source == origin.wanted and self._is_certain(ticket, list(rivals.values())):
                 score = 2 * SURE
             else:
@@ -169,7 +167,7 @@ class _Placer:
         return naming == "site" or (naming == "history" and _is_site(own))
 
     def _weight(self, ticket: Ticket, score: int) -> int:
-        """One ticket's vote. Every sheet has a row 1, so a bare number needs more evidence."""
+        """Return one ticket's vote. Every sheet has a row 1, so a bare number needs more proof."""
         is_key = not ticket.id.isdecimal() and self._export.naming != "history"
         if is_key or self._is_reread:
             return 1 if score >= 0 else -1
@@ -181,7 +179,8 @@ class _Placer:
         """A ticket follows its file, unless it would overwrite a plainly different ticket."""
         agreed = {s: score for s, score in likenesses.items() if origin.votes[s] > 0}
         best = max(agreed, key=agreed.__getitem__, default=None)
-        if best is not None and agreed[best] >= (0 if best != origin.home else 1 - SURE):
+        least = 1 - SURE if best == origin.home else 0  # leaving the file's source takes more
+        if best is not None and agreed[best] >= least:
             return best
         # A ticket that was removed does not come back under its tracker's other name.
         for source in removed_from if self._export.tracker and not ticket.id.isdecimal() else ():
@@ -194,7 +193,7 @@ class _Placer:
         return source
 
     def _moved(self, ticket: Ticket, source: str) -> Ticket:
-        """The ticket under its new source. Its links to the file's other sources follow those."""
+        """Move a ticket to its source, and point its links at where their targets have gone."""
         link, tracked = self._moved_link(ticket.duplicate_of), ticket.tracker
         if (source, link, ticket.records) == (ticket.key[0], ticket.duplicate_of, ()):
             return ticket
@@ -227,7 +226,7 @@ def _is_site(source: str) -> bool:
 
 
 def _newest_versions(batch: list[Ticket]) -> list[Ticket]:
-    newest: dict[tuple[str, str], Ticket] = {}
+    newest: dict[Key, Ticket] = {}
     for ticket in batch:
         if microseconds(ticket.updated) >= microseconds(newest.get(ticket.key, ticket).updated):
             newest[ticket.key] = ticket

@@ -62,7 +62,7 @@ class Connection:
         self._client.close()
 
     def get(self, path: str, **parameters: str | int) -> Any:
-        """The JSON at a path under /rest/api/."""
+        """Fetch the JSON at a path under /rest/api/."""
         send = partial(self._client.get, f"{self.site}/rest/api/{path}", params=parameters)
         try:
             response = patiently(send, attempts=MOST_ATTEMPTS, sleep=sleep)
@@ -70,9 +70,8 @@ class Connection:
             cause = self._quoted(str(error) or type(error).__name__)
             raise SyncError(f"Cannot reach {self.site}: {cause}") from None
         with suppress(ValueError):
-            self.server_time = parsedate_to_datetime(response.headers.get("Date", "")).astimezone(
-                UTC
-            )
+            sent = parsedate_to_datetime(response.headers.get("Date", ""))
+            self.server_time = sent.astimezone(UTC)
         self._check(response)
         try:
             return response.json()

@@ -66,7 +66,7 @@ def sync(
 def _pages(
     subscription: Subscription, since: datetime | None
 ) -> Iterator[tuple[Export, datetime | None]]:
-    """Each page as the importer reads it, and the time up to which the pages are complete."""
+    """Yield each page as the importer reads it, with the time up to which nothing is missing."""
     with closing(Connection(subscription.site)) as connection, _expecting_jira(subscription.site):
         jira = Jira(connection)
         # The cursor stops at the start of the run, because an issue may be dated in the future.

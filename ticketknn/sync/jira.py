@@ -39,7 +39,7 @@ class Jira:
         self.field_names: dict[str, str] = {field["id"]: field["name"] for field in fields}
 
     def changed_since(self, jql: str, since: datetime | None) -> Iterator[list[Issue]]:
-        """Pages of whole issues, without gaps, from the least recently changed on."""
+        """Yield pages of whole issues, without gaps, starting with the least recently changed."""
         seen: set[tuple[str, str]] = set()
         stalls = 0
         for page in self._by_token(jql, since) if self._is_cloud else self._by_offset(jql, since):
@@ -91,7 +91,7 @@ class Jira:
         return self._connection.get(path, jql=query, fields=FIELDS, maxResults=PAGE_SIZE, **paging)
 
     def _written(self, time: datetime) -> str:
-        """A time as JQL takes it: to the minute, and on the account's wall clock.
+        """Write a time as JQL takes it: to the minute, and on the account's wall clock.
 
         Near a change of the clocks the lower offset is used, which can only widen the search.
         """
@@ -100,7 +100,7 @@ class Jira:
         return f"{time.astimezone(timezone(offset)):%Y-%m-%d %H:%M}"
 
     def _completed(self, issue: Issue) -> Issue:
-        """The issue with all its comments, of which a search may give only some."""
+        """Return the issue with all its comments, of which a search may give only some."""
         fields = dict(issue["fields"])
         given = fields.get("comment") or {}
         if len(given.get("comments", ())) < given.get("total", 1):

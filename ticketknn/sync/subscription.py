@@ -44,7 +44,7 @@ class Subscription:
         tables.note(NOTE, json.dumps(asdict(self)))
 
     def cursor(self, tables: Tables) -> datetime | None:
-        """The time up to which every change has been stored. None if nothing has been.
+        """Return the time up to which every change has been stored, or None if none has.
 
         A cursor does not hold for a shared history that has been put back to an earlier state.
         """
@@ -64,13 +64,13 @@ class Subscription:
 
 
 def saved_subscription(history: History) -> Subscription | None:
-    """What this history was last synced with on this machine, if anything."""
+    """Return what this history was last synced with on this machine, if anything."""
     saved = history.store.local.notes().get(NOTE)
     return Subscription(**json.loads(saved)) if saved else None
 
 
 def _site_address(written: str) -> str:
-    """The address that the REST API is under, from a host name or the address of any page."""
+    """Find the address that the REST API is under, from a host name or any page's address."""
     try:
         url = urlsplit(written.strip() if "://" in written else f"https://{written.strip()}")
         is_address = bool(url.hostname) and url.port != 0 and url.scheme in ("http", "https")
