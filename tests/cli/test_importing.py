@@ -58,3 +58,10 @@ def test_a_resolution_that_says_nothing_is_not_counted_as_a_fix(history, tmp_pat
     rows = "".join(f"A-{number},Refunds hang,{fix}\n" for number, fix in enumerate(fixes))
     (tmp_path / "a.csv").write_text(f"id,title,fix\n{rows}")
     assert history.import_files(tmp_path / "a.csv").having["a recorded fix"] == 1
+
+
+def test_our_own_field_names_are_not_listed():
+    said = run(
+        "import", "-", "--dry-run", stdin='{"id": "A", "title": "Down", "fix": "Restarted."}'
+    )
+    assert [line for line in said.stdout.splitlines() if "<-" in line] == ["  resolution   <- fix"]

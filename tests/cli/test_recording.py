@@ -258,3 +258,14 @@ def test_a_command_loads_only_what_it_needs(history, arguments, status, unneeded
     loaded = {line.rpartition("|")[2].strip() for line in imports}
     assert "click" in loaded
     assert not loaded & unneeded
+
+
+def test_show_does_not_repeat_a_title_that_opens_the_body(history):
+    history.add("Refunds hang", id="A", body="Refunds hang\nsince noon")
+    shown = run("show", "A").stdout
+    assert (shown.count("Refunds hang"), "since noon" in shown) == (1, True)
+
+
+def test_the_demo_can_be_browsed():
+    assert len(run_json("list", "--demo", "-n", "3")) == 3
+    assert run_json("info", "--demo")[0]["tickets"] > 3

@@ -37,11 +37,11 @@ def _read_rows(ctx: click.Context, param: click.Parameter, value: str | None) ->
 @click.option("--fix", "--resolution", help="What fixed it.")
 @click.option("--title", help="Default: the error's first line.")
 @click.option("--body", help="What else there is to say.")
-@click.option("--id", "id_", help="Default: a new one.")
-@click.option("--service")
+@click.option("--id", "id_", help="The ticket's id. Default: a new one.")
+@click.option("--service", help="The service that failed.")
 @click.option("--status", help="An HTTP or other code.")
-@click.option("--team")
-@click.option("--url")
+@click.option("--team", help="The team that owns it.")
+@click.option("--url", help="A link to the incident's page.")
 @log_options
 @json_option
 @db_option

@@ -26,6 +26,13 @@ if TYPE_CHECKING:
 NAME_COLUMNS = 13
 LINKS_READ_AT_ONCE = 100
 
+since_option = click.option(
+    "--since",
+    callback=read_when,
+    metavar="WHEN",
+    help="Only since a date or an age: 2026-03-01, 7d.",
+)
+
 
 @click.command("show")
 @click.argument("id_", metavar="ID")
@@ -53,8 +60,8 @@ def show_command(id_: str, as_json: bool, demo: bool, db: str | None) -> None:
 @click.command("list")
 @click.option("--service", help="Only this service's tickets.")
 @click.option("--state", help="Only tickets in this state, such as open.")
-@click.option("--kind", type=click.Choice(["ticket", "runbook", "log"]))
-@click.option("--since", callback=read_when, metavar="WHEN", help="Only from then: 2026-03-01, 7d.")
+@click.option("--kind", type=click.Choice(["ticket", "runbook", "log"]), help="Only this kind.")
+@since_option
 @click.option("--no-fix", is_flag=True, help="Only tickets for which no fix is known.")
 @click.option(
     "-n",
@@ -63,6 +70,7 @@ def show_command(id_: str, as_json: bool, demo: bool, db: str | None) -> None:
     help="0 for all. Default: a screenful, or all in a pipe.",
 )
 @json_option
+@demo_option
 @db_option
 def list_command(
     service: str | None,
@@ -72,6 +80,7 @@ def list_command(
     no_fix: bool,
     limit: int | None,
     as_json: bool,
+    demo: bool,
     db: str | None,
 ) -> None:
     """List tickets, newest first.
@@ -96,7 +105,7 @@ def list_command(
 
     columns, height = screen_size()
     limit = max(height - 3, 1) if limit is None and sys.stdout.isatty() else limit
-    with open_history(db) as history:
+    with open_history(db, demo=demo) as history:
         recent = takewhile(is_recent, history.tickets(newest_first=True))
         tickets: Iterator[Ticket] = filter(is_wanted, recent)
         tickets = _without_fix(history, tickets) if no_fix else tickets
@@ -113,8 +122,9 @@ def list_command(
 
 @click.command("info")
 @json_option
+@demo_option
 @db_option
-def info_command(as_json: bool, db: str | None) -> None:
+def info_command(as_json: bool, demo: bool, db: str | None) -> None:
     """Say where the history is, and what it holds.
 
     \b
@@ -125,7 +135,7 @@ def info_command(as_json: bool, db: str | None) -> None:
     from ticketknn.triage import phrases
     from ticketknn.triage.layout import screen_size, wrap
 
-    with open_history(db) as history:
+    with open_history(db, demo=demo) as history:
         info, learnt = history.info(), Learnt.read(history.store.local.settings())
     if as_json:
         counts = {f"{kind}s": info.counts.get(kind, 0) for kind in ("ticket", "runbook", "log")}
@@ -210,7 +220,8 @@ def _sections(ticket: "Ticket", duplicates: list["Ticket"]) -> Iterator[tuple[st
     from ticketknn.fixes.choosing import best_remedy
     from ticketknn.triage.phrases import provenance
 
-    yield "", ticket.body
+    first, _, rest = ticket.body.partition("\n")
+    yield "", rest.lstrip("\n") if first == ticket.title else ticket.body
     yield from ((f"Comment {n}", comment) for n, comment in enumerate(ticket.comments, 1))
     yield "Diagnosis" if ticket.kind == "runbook" else "Summary", ticket.summary
     remedy = best_remedy(ticket, duplicates)

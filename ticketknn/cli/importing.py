@@ -35,7 +35,7 @@ mapping_option = click.option(
     multiple=True,
     callback=_read_mapping,
     metavar="FIELD=COLUMN",
-    help="Correct a field. Repeatable.",
+    help="Take a field from this column, as in title=Subject. Repeatable.",
 )
 
 

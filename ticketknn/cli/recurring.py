@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from ticketknn.cli.browsing import since_option
 from ticketknn.cli.options import (
     db_option,
     demo_option,
@@ -14,7 +15,6 @@ from ticketknn.cli.options import (
     open_history,
     plot_option,
     print_json,
-    read_when,
 )
 
 if TYPE_CHECKING:
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 
 @click.command("recurring")
-@click.option("--since", callback=read_when, metavar="WHEN", help="Only from then: 2026-03-01, 7d.")
+@since_option
 @click.option("--no-fix", is_flag=True, help="Only problems for which no fix is known.")
 @click.option("--only-service", metavar="NAME", help="Only this service's problems.")
 @click.option("--all", "everything", is_flag=True, help="Show more than fits on the screen.")

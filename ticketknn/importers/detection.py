@@ -177,7 +177,8 @@ def _used_columns(maker: TicketMaker, sample: list[Row], columns: list[str]) -> 
         if field not in JOINED_FIELDS:
             filled = (column for column in found if _filled(column, sample))
             found = (next(filled, found[0]),)
-        used[field] = " + ".join(quoted(column)[1:-1] for column in found)
+        if not (maker.is_ours and found == (field,)):  # our own names go without saying
+            used[field] = " + ".join(quoted(column)[1:-1] for column in found)
     return used
 
 

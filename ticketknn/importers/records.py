@@ -11,7 +11,7 @@ from typing import Any, cast
 from urllib.parse import quote
 
 from ticketknn.errors import InputError
-from ticketknn.importers import restoring, states, values
+from ticketknn.importers import originals, restoring, states, values
 from ticketknn.importers.dates import DateReader
 from ticketknn.importers.export import ImportOptions, Record, Row, Rows, quoted
 from ticketknn.importers.fields import Columns, match_columns
@@ -30,10 +30,6 @@ OPTIONAL_FIELDS = (
 OPAQUE_NAME = re.compile(r"\d+|[0-9a-f-]{32,36}")
 # The "/" and the "(#12)" around "/Checkout/Payments(#12)", which is how ZenTao writes a module
 MODULE_PATH = re.compile(r"^/|\(#\d{1,9}\)$")
-# "Duplicate of #12" on GitHub, "*** This bug has been marked as a duplicate of bug 12 ***"
-DUPLICATE_NOTE = re.compile(
-    r"(?:\ADuplicate of #|\*\*\* This bug has been marked as a duplicate of (?:bug )?)(\d+)", re.I
-)
 
 
 class BadRowError(Exception):
@@ -140,6 +136,11 @@ class TicketMaker:
             list(cells.texts("resolution")), cells.plain("outcome")
         )
         status, state = self._status_and_state(cells, identifier)
+        state_name = states.read_state(state, outcome)
+        linked = originals.linked_original(cells.all("duplicate_of"))
+        original = linked or originals.noted_original(comments)
+        if not original and state_name == "duplicate":  # the last word is the likeliest to hold
+            original = originals.named_original(identifier, (resolution or "", *comments[::-1]))
         kind = cells.plain("kind").lower()
         source, url = self._source_and_url(cells, identifier, row.sheet)
         return Ticket(
@@ -150,11 +151,11 @@ class TicketMaker:
             status=status,
             created=created,
             resolution=resolution,
-            state=states.read_state(state, outcome),
+            state=state_name,
             kind=cast(Kind, kind) if kind in restoring.KINDS else "ticket",
             url=url,
             team=self._name(cells, "team"),
-            duplicate_of=values.duplicated(cells.all("duplicate_of")) or _noted_duplicate(comments),
+            duplicate_of=original,
             source=source,
             comments=comments,
             summary=next(cells.texts("summary"), None),
@@ -238,8 +239,3 @@ class TicketMaker:
 
 def digest(*content: object) -> str:
     return hashlib.sha256(ascii(content).encode()).hexdigest()[:12]
-
-
-def _noted_duplicate(comments: tuple[str, ...]) -> str | None:
-    notes = (DUPLICATE_NOTE.search(text) for text in comments if "duplicate" in text.lower())
-    return next((note[1] for note in notes if note), None)

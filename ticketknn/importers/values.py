@@ -28,8 +28,6 @@ Comment = tuple[datetime | None, str]
 COMMENT_HEADER = re.compile(r"\A\d[^;\n]{4,30}:\d\d[^;\n]{0,12};[^;\n]{0,130};")
 # "2025-03-04 10:15:00 - On-call (Work notes)" above each entry of a ServiceNow journal
 JOURNAL_HEADER = re.compile(r"^(\d[\d/.-]{7,9} [\d:]{4,8}(?: [AP]M)?) - [^\n]{1,120}\)$", re.M)
-# "[#4] Checkout is down", which is how PagerDuty refers to an incident
-INCIDENT_NUMBER = re.compile(r"\[#(\d+)\]")
 
 
 def plain(value: Any) -> str:
@@ -105,23 +103,6 @@ def _iso_time(text: str) -> datetime | None:
     except ValueError:
         return None
     return time if time.tzinfo else time.replace(tzinfo=UTC)
-
-
-def duplicated(value: Any) -> str:
-    """Return the id of the original that a plain value, or a tracker's duplicate link, names."""
-    match value:
-        case list():
-            return next(filter(None, map(duplicated, value)), "")
-        case {"type": {"name": str(name)}, "outwardIssue": {"key": str(key)}}:  # Jira
-            return plain(key) if "duplicate" in name.lower() else ""
-        case {"closed_as_duplicate_of": str(original), "self": str(own)}:  # GitLab
-            project, _, number = original.rpartition("/")
-            # Another project is named only by its number, so a link to it cannot be followed.
-            return plain(number) if project == own.rpartition("/")[0] else ""
-        case {"id": str(key), "summary": str(summary)}:  # PagerDuty
-            return numbered[1] if (numbered := INCIDENT_NUMBER.match(summary)) else plain(key)
-    text = plain(value)
-    return "" if text == "0" else text
 
 
 def well_formed(text: str) -> str:

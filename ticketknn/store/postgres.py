@@ -120,6 +120,8 @@ class Postgres(Database):
         secret -= set(WORD.findall(self.name))
         reason = str(error).replace(self._location, self.name).partition("\n")[0]
         reason = WORD.sub(lambda word: "***" if word[0] in secret else word[0], reason)
+        if reason.startswith("permission denied for table"):
+            reason += ". Its owner can grant access: see Roles in docs/shared.md"
         return StoreError(f"Cannot use the history {self.name}: {reason}")
 
 
