@@ -1,15 +1,13 @@
 """The parts of a history that need numpy and a model, made when they are first used."""
 
 from collections.abc import Sequence
-from functools import partial
 from threading import RLock
 
 from ticketknn.features.models import DEFAULT
-from ticketknn.ingest.saving import FEW
 from ticketknn.ingest.upkeep import Upkeep
 from ticketknn.results import Options, Query, Result
 from ticketknn.search.learnt import Learnt
-from ticketknn.search.matching import search
+from ticketknn.search.matching import search_all
 from ticketknn.search.profile import Profile, shipped
 from ticketknn.search.snapshot import Snapshot
 from ticketknn.store.local import LocalStore
@@ -42,13 +40,7 @@ class Engine:
     def search(self, queries: Sequence[Query], options: Options) -> list[Result]:
         """All the queries are answered from one snapshot."""
         snapshot = self.snapshot() if queries else None
-        answer = partial(search, snapshot, options=options, profile=self.profile(snapshot))
-        if len(queries) <= FEW:
-            return list(map(answer, queries))
-        from ticketknn.features.threads import parallel_map
-
-        first = answer(queries[0])  # loads the model, once
-        return [first, *parallel_map(answer, queries[1:])]
+        return search_all(snapshot, queries, options, self.profile(snapshot))
 
     def _take_snapshot(self) -> Snapshot | None:
         searchable = self.upkeep.searchable()

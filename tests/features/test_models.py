@@ -40,7 +40,7 @@ def test_the_default_vectors_are_those_of_sentence_transformers():
 def test_a_vector_depends_on_no_other_text():
     encoder = load_encoder(find_model(DEFAULT))
     alone = [encoder.encode([text])[0].tolist() for text in TEXTS]
-    assert [vector.tolist() for vector in encoder.encode(TEXTS * 5, many=True)] == alone * 5
+    assert [vector.tolist() for vector in encoder.encode(TEXTS * 5)] == alone * 5
 
 
 def test_what_the_model_cannot_read_is_not_embedded():

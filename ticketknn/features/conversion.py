@@ -38,7 +38,7 @@ class TorchEncoder:
             model_kwargs={"use_safetensors": True},
         )
 
-    def encode(self, texts: Iterable[str], *, many: bool = False) -> list[NDArray[np.float32]]:
+    def encode(self, texts: Iterable[str]) -> list[NDArray[np.float32]]:
         return list(self._model.encode(list(texts), normalize_embeddings=True))
 
     def knows(self, text: str) -> bool:

@@ -51,7 +51,7 @@ class Embedder:
     def digest(self, passage: Passage) -> str:
         return xxh3_64_hexdigest(f"{self.model.fingerprint}\n{passage.text}".encode())
 
-    def embed(self, passages: Iterable[Passage], *, many: bool = False) -> list[Bytes]:
+    def embed(self, passages: Iterable[Passage]) -> list[Bytes]:
         """A passage with nothing in it gets zeros, which are near to nothing."""
         empty: list[bool] = []
 
@@ -60,7 +60,7 @@ class Embedder:
                 empty.append(not passage.text)
                 yield passage.text
 
-        vectors = self.encoder.encode(texts(), many=many)
+        vectors = self.encoder.encode(texts())
         return [
             np.zeros(len(vector), np.int8) if is_empty else quantize(vector)
             for vector, is_empty in zip(vectors, empty, strict=True)

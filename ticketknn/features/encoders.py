@@ -14,8 +14,8 @@ Vector = NDArray[np.float32]
 
 
 class Encoder(Protocol):
-    def encode(self, texts: Iterable[str], *, many: bool = False) -> list[Vector]:
-        """A unit vector for each text. `many` asks for every core to be used."""
+    def encode(self, texts: Iterable[str]) -> list[Vector]:
+        """A unit vector for each text."""
 
     def knows(self, text: str) -> bool:
         """Whether the model's vocabulary spells all of `text`."""

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from ticketknn.features.models import Model
 from ticketknn.features.networks import NETWORK, Network
 from ticketknn.features.plans import Plan
+from ticketknn.features.threads import parallel_map
 from ticketknn.features.tokenizing import Tokenizer
 
 Vector = NDArray[np.float32]
@@ -45,12 +46,8 @@ class OnnxEncoder:
         plan = Plan(**json.loads((folder / PLAN).read_bytes()))
         return cls(model, folder / NETWORK, plan, folder)
 
-    def encode(self, texts: Iterable[str], *, many: bool = False) -> list[Vector]:
-        if not many:
-            return list(map(self._encode, texts))
-        from ticketknn.features.threads import parallel_map
-
-        return parallel_map(self._encode, texts)
+    def encode(self, texts: Iterable[str]) -> list[Vector]:
+        return list(parallel_map(self._encode, texts))
 
     def knows(self, text: str) -> bool:
         return self._plan.unknown_id not in self._tokenizer.ids(text)

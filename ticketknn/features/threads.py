@@ -1,24 +1,38 @@
 """Work on every core. ONNX Runtime and numpy release the interpreter's lock."""
 
 import os
-from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, islice
 from typing import TypeVar
 
 T = TypeVar("T")
 R = TypeVar("R")
 
+FEW = 4
+"""The first items are done on the caller's thread. A small job then starts no threads, and what
+the function loads on first use is loaded once."""
+MOST_AHEAD = 64
+"""How many items the threads may be ahead of the caller. Ctrl-C waits for no more than these."""
 MOST_THREADS = 16
 """A container may see far more cores than it is allowed to keep busy."""
 
 
-def parallel_map(function: Callable[[T], R], items: Iterable[T]) -> list[R]:
-    """Work starts on each item as soon as `items` yields it."""
-    pool = ThreadPoolExecutor(min(_cores(), MOST_THREADS))
-    try:
-        return list(pool.map(function, items))
-    finally:
-        pool.shutdown(cancel_futures=True)  # Otherwise Ctrl-C would wait for all the other items.
+def parallel_map(function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
+    """Like `map`. The threads go on while the caller makes an item or uses a result."""
+    rest = iter(items)
+    yield from map(function, islice(rest, FEW))
+    if not (following := list(islice(rest, 1))):
+        return
+    from concurrent.futures import Future, ThreadPoolExecutor
+
+    with ThreadPoolExecutor(min(_cores(), MOST_THREADS)) as pool:
+        started: deque[Future[R]] = deque()
+        for item in chain(following, rest):
+            started.append(pool.submit(function, item))
+            if len(started) > MOST_AHEAD:
+                yield started.popleft().result()
+        yield from (future.result() for future in started)
 
 
 def _cores() -> int:

@@ -7,16 +7,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ticketknn.features import featurizer, identity
-from ticketknn.features.featurizer import Subject
-from ticketknn.features.reading import Reading
+from ticketknn.index.describing import Descriptions, describe
 from ticketknn.index.manifest import Index
 from ticketknn.index.segment import Entry, Segment
 from ticketknn.index.statistics import evenly, fit
 from ticketknn.results import Progress, unwatched
 from ticketknn.store.notices import progress_bar
 from ticketknn.store.tables import Embedded, Stored, Tables
-from ticketknn.ticket import Ticket, microseconds
+from ticketknn.ticket import Ticket
 
 FOREVER = -1
 MANY_CHANGES = 2000
@@ -24,15 +22,12 @@ MANY_CHANGES = 2000
 CHECKED_ROWS = 200
 """How many tickets of each segment `rebuilt` indexes again, to see that it would come out alike."""
 
-Readings = Mapping[Reading, Reading]
-"""Texts that have been read already. Each is found by an equal `Reading` that has not."""
-
 
 class Prepared(NamedTuple):
     """What indexing a page of tickets needs, besides the tickets."""
 
     vectors: Mapping[int, Embedded]
-    readings: Readings
+    described: Descriptions
     width: int
 
 
@@ -69,16 +64,16 @@ class Indexer:
         with FileLock(self._folder / "lock", mode=0o600).acquire(patience, poll_interval=0.01):
             yield
 
-    def update(self, recipe: str, readings: Readings | None = None) -> Index:
+    def update(self, recipe: str, described: Descriptions | None = None) -> Index:
         """Catch up and publish. The caller holds the lock, as for the next two methods."""
         index = self._load(recipe)
         if index.head != self._tables.head():
-            self.publish(index, readings)
+            self.publish(index, described)
         return index
 
-    def publish(self, index: Index, readings: Readings | None = None) -> None:
+    def publish(self, index: Index, described: Descriptions | None = None) -> None:
         """Bring an index up to date, and make it the one that readers find."""
-        prepare = self._stored(index.recipe, readings or {})
+        prepare = self._stored(index.recipe, described or {})
         self._catch_up(index, self._folder, prepare).publish(self._folder)
 
     def rebuilt(self, recipe: str, prepare: Prepare, progress: Progress | None) -> Index:
@@ -138,12 +133,12 @@ class Indexer:
             fit(index, self._tables)
         return index
 
-    def _stored(self, recipe: str, readings: Readings) -> Prepare:
+    def _stored(self, recipe: str, described: Descriptions) -> Prepare:
         """Return what prepares a page whose vectors are stored."""
 
         def prepare(page: list[Stored]) -> Prepared:
             vectors = self._tables.vectors([number for number, _ in page], recipe)
-            return Prepared(vectors, readings, int(self._tables.settings()["width"]))
+            return Prepared(vectors, described, int(self._tables.settings()["width"]))
 
         return prepare
 
@@ -153,13 +148,6 @@ def _segment(page: list[Stored], prepared: Prepared) -> Segment:
 
 
 def _entry(number: int, ticket: Ticket, prepared: Prepared) -> Entry:
-    reading = Reading(ticket.title, ticket.text)
-    subject = Subject.of(prepared.readings.get(reading, reading), ticket.service, ticket.status)
+    columns, terms = prepared.described.get(ticket) or describe(ticket)
     vector = prepared.vectors[number].data if number in prepared.vectors else b""
-    if ticket.kind == "log":
-        family, terms = 0, {identity.log_term(subject.reading): 1.0, identity.IS_LOG: 1.0}
-    else:
-        family = identity.family(ticket, subject)
-        terms = featurizer.stored_terms(subject) | identity.exact_terms(subject) | {family: 1.0}
-    columns = {"number": number, "created": microseconds(ticket.created), "family": family}
-    return Entry(columns | featurizer.one_hot_codes(subject), terms, vector)
+    return Entry({"number": number} | columns, terms, vector)

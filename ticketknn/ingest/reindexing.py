@@ -25,7 +25,7 @@ def reindex(store: LocalStore, indexer: Indexer, embedder: Embedder, progress: P
             with writing(primary) as writer:
                 writer.put_vectors(made, recipe)
             vectors |= made
-        return Prepared(vectors, vectorizer.readings, width)
+        return Prepared(vectors, vectorizer.described, width)
 
     if not is_same_model:  # this may take hours, so others may go on writing meanwhile
         for page in primary.pages():

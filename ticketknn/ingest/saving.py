@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from ticketknn.errors import StoreError
 from ticketknn.features.embedding import Embedder, Passage
 from ticketknn.features.reading import Reading
+from ticketknn.index.describing import Description, describe
 from ticketknn.index.indexer import Indexer
 from ticketknn.ingest.planning import Plan
 from ticketknn.ingest.redacting import scrub
@@ -15,8 +16,6 @@ from ticketknn.store.writer import Writer
 from ticketknn.text import clean
 from ticketknn.ticket import Ticket
 
-FEW = 8
-"""For no more tickets than this, starting threads costs more than it saves."""
 MOSTLY_READABLE = 0.5
 
 
@@ -26,37 +25,34 @@ class Vectorizer:
     def __init__(self, embedder: Embedder, known: Iterable[Embedded]) -> None:
         self._embedder = embedder
         self._data = dict(known)
-        self._digests: dict[Reading, str] = {}
-        self.readings: dict[Reading, Reading] = {}
+        self._digests: dict[Ticket, str] = {}
+        self.described: dict[Ticket, Description] = {}
         self.embedded = self.unreadable = 0
 
     def prepare(self, tickets: list[Ticket]) -> None:
+        """Embed the tickets on other threads, and meanwhile describe them on this one."""
         pending: dict[str, None] = {}
 
         def passages() -> Iterator[Passage]:
             for ticket in tickets:
-                reading = Reading(ticket.title, ticket.text)
-                if ticket.kind == "log" or reading in self._digests:
+                if ticket.kind == "log" or ticket in self._digests:
                     continue
-                self.readings[reading] = reading
+                reading = Reading(ticket.title, ticket.text)
                 passage = self._embedder.passage(reading)
                 self.unreadable += passage.readable < MOSTLY_READABLE
-                digest = self._digests[reading] = self._embedder.digest(passage)
+                digest = self._digests[ticket] = self._embedder.digest(passage)
                 if digest not in self._data and digest not in pending:
                     pending[digest] = None
                     yield passage
+                self.described[ticket] = describe(ticket, reading)
 
-        vectors = self._embedder.embed(passages(), many=len(tickets) > FEW)
+        vectors = self._embedder.embed(passages())
         self._data |= {digest: v.tobytes() for digest, v in zip(pending, vectors, strict=True)}
         self.embedded += len(pending)
 
     def vectors(self, tickets: Mapping[int, Ticket]) -> dict[int, Embedded]:
         self.prepare(list(tickets.values()))
-        digests = {
-            number: self._digests[Reading(t.title, t.text)]
-            for number, t in tickets.items()
-            if t.kind != "log"
-        }
+        digests = {number: self._digests[t] for number, t in tickets.items() if t.kind != "log"}
         return {number: Embedded(digest, self._data[digest]) for number, digest in digests.items()}
 
 
@@ -104,7 +100,7 @@ class Saver:
                 numbers = writer.insert(plan.replaced, stored)
                 inserted = dict(zip(numbers, plan.replaced, strict=True))
                 writer.put_vectors(vectorizer.vectors(inserted), recipe)
-            self._indexer.update(recipe, vectorizer.readings)
+            self._indexer.update(recipe, vectorizer.described)
         return plan
 
     def _check_recipe(self, writer: Writer) -> None:

@@ -106,8 +106,7 @@ def _ask(snapshot: Snapshot, cases: list[Case], progress: Progress) -> list[Aske
         progress(1)
         return case, {task: ask(snapshot, query) for task, query in case.queries.items()}
 
-    first = read(cases[0])  # loads the model, once
-    return [first, *parallel_map(read, cases[1:])]
+    return list(parallel_map(read, cases))
 
 
 def _pairs(snapshot: Snapshot, asked: list[Asked], start: Profile) -> list[Pairs]:

@@ -1,8 +1,11 @@
 """The one path from a query to judged matches. Search, evaluation and fitting all take it."""
 
+from collections.abc import Iterable
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 
+from ticketknn.features.threads import parallel_map
 from ticketknn.results import Options, Query, Result
 from ticketknn.search import ordering
 from ticketknn.search.alternatives import find_alternatives
@@ -11,7 +14,7 @@ from ticketknn.search.folding import fold
 from ticketknn.search.judging import judge
 from ticketknn.search.owners import VOTERS, owner
 from ticketknn.search.profile import Profile
-from ticketknn.search.question import ask
+from ticketknn.search.question import Question, ask
 from ticketknn.search.ranking import rank
 from ticketknn.search.sighted import find_sightings
 from ticketknn.search.snapshot import Snapshot
@@ -21,8 +24,22 @@ SPARE = 5
 
 
 def search(snapshot: Snapshot | None, query: Query, options: Options, profile: Profile) -> Result:
-    """Filter, rank, judge, order, fold and cut to k. Without a snapshot there are no tickets."""
-    question = ask(snapshot, query)
+    """Without a snapshot there are no tickets."""
+    return answer(snapshot, ask(snapshot, query), options, profile)
+
+
+def search_all(
+    snapshot: Snapshot | None, queries: Iterable[Query], options: Options, profile: Profile
+) -> list[Result]:
+    """Later queries are embedded on other threads while this one answers the earlier ones."""
+    questions = parallel_map(partial(ask, snapshot), queries)
+    return [answer(snapshot, question, options, profile) for question in questions]
+
+
+def answer(
+    snapshot: Snapshot | None, question: Question, options: Options, profile: Profile
+) -> Result:
+    """Filter, rank, judge, order, fold and cut to k."""
     result = replace(question.unanswered(), min_verdict=options.min_verdict)
     if snapshot is None:
         return result
