@@ -57,7 +57,9 @@ def named_original(id_: str, texts: Iterable[str]) -> str | None:
     for text in texts:
         for line in filter(SAYS_DUPLICATE.search, text.split("\n")):
             found = TICKET_ID.findall(line)
-            named = {letters + number for letters, number in found if letters == (own[1] or "")}
+            named: set[str] = {
+                letters + number for letters, number in found if letters == (own[1] or "")
+            }
             if len(others := named - {id_}) == 1:
                 return others.pop()
     return None
