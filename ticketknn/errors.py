@@ -23,5 +23,6 @@ class MissingExtraError(TicketknnError):
     def __init__(self, feature: str, extra: str) -> None:
         super().__init__(
             f"{feature} needs the '{extra}' extra. "
-            f'In a checkout of ticketknn, run: pip install ".[{extra}]"'
+            f'In a clone of ticketknn, install it again with the extra: pip install ".[{extra}]" '
+            "(or uv tool install, or pipx install --force)"
         )

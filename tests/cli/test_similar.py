@@ -196,6 +196,7 @@ def test_remembered_logs_tell_noise_from_an_old_outage_and_a_new_fault(tmp_path)
     [
         (["x", "--since", "soon"], "is no time"),
         (["x", "--file", "a.log"], "either TEXT"),
+        ([SAMPLES / "cascade.log"], "put --file before it"),
         (["--file", "missing.log"], "missing.log"),
         (["--pattern", "("], "pattern"),
         (["x", "--db", "."], "is a folder"),

@@ -120,7 +120,9 @@ def _fail(message: str, status: int) -> NoReturn:
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="ticketknn")
-@click.option("--db", metavar="PATH_OR_URL", help="The history, as on any command.")
+@click.option(
+    "--db", metavar="PATH_OR_URL", help="The history to use. It may also follow the command."
+)
 @click.pass_context
 def cli(ctx: click.Context, db: str | None) -> None:
     """Has this error happened before, and what fixed it?

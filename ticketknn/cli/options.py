@@ -22,6 +22,7 @@ MOST_LINES = 8
 
 db_option = click.option(
     "--db",
+    type=click.Path(readable=False),
     metavar="PATH_OR_URL",
     help="The history: a file or a postgresql:// URL. Default: TICKETKNN_DB, or else a file in "
     "your data folder.",

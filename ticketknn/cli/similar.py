@@ -1,5 +1,6 @@
 """`ticketknn similar`: its options."""
 
+import os
 import sys
 from typing import Any, Literal
 
@@ -13,21 +14,42 @@ from ticketknn.cli.options import db_option, demo_option, json_option, open_hist
 
 @click.command("similar")
 @click.argument("text", nargs=-1)
-@click.option("--file", "files", multiple=True, metavar="PATH", help="Read a log. Repeatable.")
+@click.option(
+    "--file",
+    "files",
+    multiple=True,
+    type=click.Path(readable=False),
+    metavar="PATH",
+    help="Read a log. Repeatable.",
+)
 @click.option("--service", help="The error's service. It does not filter.")
 @click.option("--status", help="The error's HTTP or other code. It does not filter.")
 @click.option("--only-service", metavar="SERVICE", help="Search only this service's tickets.")
 @click.option(
-    "--since", callback=read_when, metavar="WHEN", help="Only tickets from then: 2026-03-01, 90d."
+    "--since",
+    callback=read_when,
+    metavar="WHEN",
+    help="Only tickets created since a date or an age: 2026-03-01, 90d.",
 )
-@click.option("--before", callback=read_when, metavar="WHEN", help="Only tickets from before then.")
-@click.option("-k", type=click.IntRange(1), default=5, show_default=True, help="The most matches.")
+@click.option(
+    "--before",
+    callback=read_when,
+    metavar="WHEN",
+    help="Only tickets created before a date or an age.",
+)
+@click.option(
+    "-k",
+    type=click.IntRange(1),
+    default=5,
+    show_default=True,
+    help="How many matches to show at most.",
+)
 @click.option(
     "--min-verdict",
     type=click.Choice(["same", "likely", "related", "weak"]),
     default="related",
     show_default=True,
-    help="The weakest match to show. Without one, the exit status is 1.",
+    help="The weakest verdict to show. If no match reaches it, the exit status is 1.",
 )
 @click.option(
     "--sort",
@@ -74,6 +96,8 @@ def similar_command(
       kubectl logs deploy/checkout --since 30m | ticketknn similar
     """
     text = () if text == ("-",) else text
+    if text and all(map(_names_a_file, text)):
+        raise click.UsageError(f"{text[0]} is a file. To read it as a log, put --file before it.")
     if text and (files or follow):
         raise click.UsageError("Give either TEXT, or a log with --file or --follow.")
     if not (text or files) and sys.stdin.isatty():
@@ -103,3 +127,8 @@ def similar_command(
         view.show(answer)
     if not answer.matched:
         raise click.exceptions.Exit(EXIT_NO_MATCH)
+
+
+def _names_a_file(word: str) -> bool:
+    """A plain word, such as "timeout", is searched for even if a file has that name."""
+    return not word.isalnum() and os.path.isfile(word)  # noqa: PTH113 - Path fails on long text

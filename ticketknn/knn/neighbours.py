@@ -9,8 +9,10 @@ from ticketknn.knn.blocks import Block, Floats, Indices, Mask, Row
 from ticketknn.knn.standardizer import Standardizer
 from ticketknn.knn.vectors import Vectors
 
-MOST_EXACT_ROWS = 50_000
+MOST_EXACT_ROWS = 5_000
 SHORTLIST = 1_000
+SHORTLIST_PER_NEIGHBOUR = 10
+"""The shortlist is longer if this many rows for each neighbour that is wanted make more."""
 
 
 class Space(NamedTuple):
@@ -69,7 +71,8 @@ class Distances:
     ) -> Neighbours:
         """The `k` nearest of the `allowed` rows. Of equal ones, the larger of `ties` is first."""
         squared = self._squared if allowed is None else np.where(allowed, self._squared, np.inf)
-        rows = smallest(squared, max(k, SHORTLIST) if self._estimated else k, ties)
+        listed = max(SHORTLIST, SHORTLIST_PER_NEIGHBOUR * k) if self._estimated else k
+        rows = smallest(squared, listed, ties)
         return self.among(np.sort(rows), k, ties)
 
     def among(self, rows: Indices, k: int, ties: Indices | None = None) -> Neighbours:

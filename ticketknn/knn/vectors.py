@@ -94,11 +94,10 @@ class Vectors:
         probe, slope, offset = self._probe(value)
         signs = _signs(probe[None])
         differing = [np.bitwise_count(p.signs ^ signs).sum(0, np.uint16) for p in self.parts]
-        angles = np.concatenate(differing) * np.float32(np.pi / len(probe))
-        cosines: Floats = np.cos(angles, out=angles)
-        cosines *= np.float32(-slope * np.linalg.norm(probe))
-        cosines += 1 + offset
-        return cosines
+        cosines = np.cos(np.linspace(0, np.pi, len(probe) + 1))
+        squared = 1 + offset - slope * np.linalg.norm(probe) * cosines
+        estimates: Floats = squared.astype(np.float32).take(np.concatenate(differing))
+        return estimates
 
     def _probe(self, value: Bytes) -> tuple[Bytes, float, float]:
         """A row x has the similarity `slope · (probe · x) - offset`."""
