@@ -318,4 +318,4 @@ class History:
             self._info() if has_new else None,
             Learnt.read(self.store.local.settings()),
         )
-        return replace(answer, searched=searched, outage=outage, learnt=learnt)
+        return replace(answer, searched=searched, outage=outage, learnt=learnt, options=chosen)

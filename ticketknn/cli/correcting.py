@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from ticketknn.ticket import Correction
 
 row_option = click.option(
-    "--row", default=1, metavar="N", show_default=True, help="The row of the last log's summary."
+    "--row", default=1, metavar="N", show_default=True, help="After a log, which row to judge."
 )
 
 
@@ -22,7 +22,7 @@ row_option = click.option(
 def right_command(id_: str, row: int, db: str | None) -> None:
     """Confirm that a ticket answers the last query.
 
-    It may be a ticket that was not shown.
+    It then comes first for that error. You may name a ticket that was not shown.
 
     \b
     Example:
@@ -58,7 +58,7 @@ def wrong_command(id_: str, row: int, db: str | None) -> None:
 def corrections_command(undo: str | None, as_json: bool, db: str | None) -> None:
     """List or undo what the team has marked right or wrong.
 
-    The oldest is first.
+    The oldest correction is listed first.
 
     \b
     Example:

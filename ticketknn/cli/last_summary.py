@@ -1,4 +1,4 @@
-"""The numbered rows of the last summary, kept for `add --from-last`."""
+"""The numbered rows of the last summary, kept for `add --from-last`, `right` and `wrong`."""
 
 import json
 import os
@@ -22,8 +22,8 @@ def save(answer: "Answer") -> None:
     rows = list(map(_row, answer.rows))
     path = _path()
     draft = path.with_suffix(f".{os.getpid()}")
-    with suppress(OSError):  # a full disk must not cost anyone their answer
-        path.unlink(missing_ok=True)
+    with suppress(OSError):  # A full disk must not cost anyone their answer.
+        path.unlink(missing_ok=True)  # If writing fails, no older summary may pass for this one.
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         draft.touch(0o600)
         draft.write_text(json.dumps(rows))

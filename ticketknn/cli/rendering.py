@@ -3,30 +3,28 @@
 import sys
 import time
 from collections.abc import Iterable
-from dataclasses import dataclass, field
 
 import click
 
 from ticketknn.cli.options import print_json
 from ticketknn.cli.screen import match_screen
-from ticketknn.cli.summary_screen import announcement, summary_screen
 from ticketknn.search.learnt import describe
 from ticketknn.triage import phrases
 from ticketknn.triage.answer import Answer
 from ticketknn.triage.layout import screen_size, wrap
 
 QUIET_SECONDS = 2
-"""Reading that takes longer says so, as an endless pipe would otherwise look like a hang."""
+"""After this long, progress is reported, because an endless pipe would look like a hang."""
 
 
-@dataclass
 class View:
-    as_json: bool
-    markdown: bool
-    explain: bool
-    everything: bool
-    _started: float = field(default_factory=time.monotonic, init=False)
-    _said_reading: bool = field(default=False, init=False)
+    def __init__(self, as_json: bool, markdown: bool, explain: bool, everything: bool) -> None:
+        self.as_json = as_json
+        self.markdown = markdown
+        self.explain = explain
+        self.everything = everything
+        self._started = time.monotonic()
+        self._said_reading = False
 
     def show(self, answer: Answer) -> None:
         if self._said_reading and sys.stderr.isatty():
@@ -47,6 +45,8 @@ class View:
 
     def announce(self, answer: Answer) -> None:
         """Print one error of a log that is being followed."""
+        from ticketknn.cli.summary_screen import announcement
+
         if self.as_json:
             print_json(*answer.records(explain=self.explain))
         else:
@@ -64,9 +64,10 @@ class View:
 
 def screen(answer: Answer, *, explain: bool = False, everything: bool = False) -> Iterable[str]:
     if answer.totals or len(answer.findings) > 1:
+        from ticketknn.cli.summary_screen import summary_screen
+
         return summary_screen(answer, everything=everything, explain=explain)
-    result = answer.rows[0].result
-    return match_screen(result, answer.searched, explain=explain, everything=everything or explain)
+    return match_screen(answer, explain=explain, everything=everything or explain)
 
 
 def _echo(lines: Iterable[str]) -> None:

@@ -1,14 +1,14 @@
 """The screen for one error: did it happen before, and what fixed it?"""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import click
 
-from ticketknn.results import Info, Match, Result
+from ticketknn.results import Match, Result
 from ticketknn.search.evidence import find_evidence
 from ticketknn.triage import phrases
-from ticketknn.triage.layout import clip, one_line, pad, screen_size, width, wrap
+from ticketknn.triage.answer import Answer
+from ticketknn.triage.layout import clip, one_line, pad, screen_size, width, wrap, wrap_steps
 
 COLOURS = {"SAME": "green", "LIKELY": "cyan", "RELATED": "yellow", "RUNBOOK": "blue"}
 LABEL_COLUMNS = 9
@@ -16,69 +16,72 @@ LEAST_TITLE = 32
 """If a title would be cut shorter than this, the facts beside it move to the next line."""
 FIX_LINES = 6
 RUNBOOK_LINES = 12
+"""A runbook's diagnosis and its fix share this many lines."""
 MOST_ALTERNATIVES = 3
 SPARE_LINES = 3
 """Lines kept free for the note on what is left out, and for the shell's prompts."""
 
 
-@dataclass(frozen=True, slots=True)
 class Panel:
-    """Draws the answer for one error, to the right of a margin."""
+    """Draws the answer for one error: a margin, a column of labels, and the text beside them."""
 
-    result: Result
-    margin: int = 0
-
-    @property
-    def columns(self) -> int:
-        """The room to the right of the labels."""
-        return screen_size()[0] - self.margin - LABEL_COLUMNS
-
-    def labelled(self, label: str, text: str) -> str:
-        name = click.style(label, fg=COLOURS.get(label, "red"), bold=True) if label else ""
-        return f"{' ' * self.margin}{name}{' ' * (LABEL_COLUMNS - len(label))}{text}".rstrip()
+    def __init__(self, result: Result, margin: int = 0) -> None:
+        self.result = result
+        self._margin = " " * margin
+        self._columns = screen_size()[0] - margin - LABEL_COLUMNS
 
     def note(self, text: str | None, label: str = "") -> Iterator[str]:
-        for number, line in enumerate(wrap(text or "", self.columns, 3)):
-            yield self.labelled("" if number else label, line)
+        for number, line in enumerate(wrap(text or "", self._columns, 3)):
+            yield self._line(line, "" if number else label)
 
-    def field(self, name: str, text: str, most_lines: int, ending: str = "") -> Iterator[str]:
-        """A named paragraph. Its `ending` is shown in brackets, even if the text is cut."""
+    def field(self, name: str, text: str, most_lines: int, aside: str = "") -> Iterator[str]:
+        """A named paragraph. The `aside` follows in brackets, even if the text is cut."""
         lead = f"{name:<5}  " if name else ""
-        columns = self.columns - len(lead)
-        lines = wrap(text, columns, most_lines)
-        if ending:
-            lines[-1:] = wrap(f"{''.join(lines[-1:])} ({ending})", columns, 3)
+        columns = self._columns - len(lead)
+        lines = (wrap if name == "summary" else wrap_steps)(text, columns, most_lines)
+        if aside and lines and width(ended := f"{lines[-1]} ({aside})") <= columns:
+            lines[-1] = ended
+        elif aside:
+            lines += wrap(f"({aside})", columns, 2)
         for number, line in enumerate(lines):
-            yield self.labelled("", (" " * len(lead) if number else _dim(lead)) + line)
+            yield self._line((" " * len(lead) if number else _dim(lead)) + line)
 
-    def head(self, match: Match) -> Iterator[str]:
+    def head(self, match: Match) -> list[str]:
         """SAME     OPS-212  Checkout fails under sale traffic  checkout · 500 · 5 weeks ago"""
-        name = clip(match.ticket.id, self.columns // 2)
-        title, facts = phrases.headline(match.ticket), phrases.facts(match)
-        room = self.columns - width(name) - 2
+        name, label = clip(match.ticket.id, self._columns // 2), phrases.label(match)
+        title, facts = phrases.title_after_id(match.ticket), phrases.facts(match)
+        room = self._columns - width(name) - 2
         beside = room - width(facts) - 2
         lead = f"{click.style(name, bold=True)}  "
         if beside >= min(width(title), LEAST_TITLE):
             title = pad(clip(title, beside), min(beside, LEAST_TITLE))
-            yield self.labelled(phrases.label(match), f"{lead}{title}  {_dim(facts)}")
-        else:
-            yield self.labelled(phrases.label(match), lead + clip(title, room))
-            yield from (self.labelled("", _dim(line)) for line in wrap(facts, self.columns, 2))
+            return [self._line(f"{lead}{title}  {_dim(facts)}", label)]
+        below = (self._line(_dim(line)) for line in wrap(facts, self._columns, 2))
+        return [self._line(lead + clip(title, room), label), *below]
 
     def advice(self, match: Match, most_lines: int) -> Iterator[str]:
-        yield from self.field(*phrases.advice(match), most_lines, phrases.source_of_advice(match))
+        """The fix and where it was written, or else what the ticket has instead."""
+        kind, text = phrases.advice(match)
+        aside = phrases.source_of_advice(match)
+        if not kind and match.ticket.comments:
+            aside = f"ticketknn show {one_line(match.ticket.id)}"
+        return self.field(kind, text, most_lines, aside)
 
     def in_full(self, match: Match, *, explain: bool) -> Iterator[str]:
-        ticket = match.ticket
-        yield from self.head(match)
+        ticket, head = match.ticket, self.head(match)
+        yield from head
         evidence = find_evidence(self.result.query.text, ticket)
-        if evidence.line and (len(evidence.line) > LEAST_TITLE or evidence.line != ticket.title):
+        if evidence.line and evidence.line not in head[0]:
             yield from self.field("error", evidence.line, 2)
-        yield from self.advice(match, RUNBOOK_LINES if ticket.kind == "runbook" else FIX_LINES)
-        if others := [t for t in phrases.incidents(match) if t.key != ticket.key]:
+        if phrases.advice(match)[0] == "diagnosis" and match.remedy:
+            fix = list(self.field("fix", match.remedy.text, RUNBOOK_LINES // 2))
+            yield from (*self.advice(match, RUNBOOK_LINES - len(fix)), *fix)
+        else:
+            yield from self.advice(match, RUNBOOK_LINES if ticket.kind == "runbook" else FIX_LINES)
+        if others := [other for other in phrases.incidents(match) if other.key != ticket.key]:
             yield from self.field("also", ", ".join(map(phrases.dated, others[:20])), 1)
-        if url := one_line(ticket.url or ""):  # never cut, so that it can be clicked
-            yield self.labelled("", url) if width(url) <= self.columns else url
+        if url := one_line(ticket.url or ""):  # A link is never cut, so that it can be clicked.
+            yield self._line(url) if width(url) <= self._columns else url
         if match.differences:
             yield from self.field("", f"differs: {'; '.join(match.differences)}", 1)
         if explain:
@@ -86,29 +89,35 @@ class Panel:
             yield from self.field("words", " ".join(evidence.words) or "none in common", 2)
 
     def alternatives(self) -> Iterator[str]:
-        ways = self.result.alternatives
+        """The different ways in which the error was fixed, under its best match."""
+        ways, shown = self.result.alternatives, self.result.similar[0].remedy
         if ways:
             yield from self.note(f"Seen {phrases.fixes_differ(self.result)}:")
         for way in ways[:MOST_ALTERNATIVES]:
-            yield from self.field("", f"{phrases.alternative(way)}: {way.remedy.text}", 2)
+            text = "the fix above" if way.remedy == shown else way.remedy.text
+            lines = wrap(f"{phrases.alternative(way)}: {text}", self._columns - 3, 2)
+            yield from (self._line(f"   {line}" if at else line) for at, line in enumerate(lines))
         if len(ways) > MOST_ALTERNATIVES:
             yield from self.note(f"and {len(ways) - MOST_ALTERNATIVES} more, which --json lists")
 
     def unmatched(self, text: str | None) -> Iterator[str]:
         """NEW, and the nearest ticket without its fix."""
         label = phrases.unmatched(self.result)
-        yield from self.note(text, label) if text else [self.labelled(label, "")]
+        yield from self.note(text, label) if text else [self._line("", label)]
         if self.result.nearest:
             yield from self.note(phrases.nearest(self.result.nearest))
 
+    def _line(self, text: str, label: str = "") -> str:
+        styled = click.style(label, fg=COLOURS.get(label, "red"), bold=True) if label else ""
+        return f"{self._margin}{styled}{' ' * (LABEL_COLUMNS - len(label))}{text}".rstrip()
 
-def match_screen(
-    result: Result, searched: Info | None, *, explain: bool, everything: bool
-) -> Iterator[str]:
+
+def match_screen(answer: Answer, *, explain: bool, everything: bool) -> Iterator[str]:
     """The best match in full, and as many of the others as the screen has room for."""
+    result = answer.findings[0].result
     panel, (columns, height) = Panel(result), screen_size()
     if not result.similar:
-        yield from panel.unmatched(phrases.not_seen(result, searched) if searched else None)
+        yield from panel.unmatched(phrases.not_seen(result, answer))
         yield from panel.note(phrases.sightings(result))
         return
     best, *others = result.similar

@@ -1,6 +1,7 @@
 """The screen for a log: its distinct errors, each with its best match."""
 
 from collections.abc import Iterator
+from math import ceil
 
 from ticketknn.cli.screen import SPARE_LINES, Panel
 from ticketknn.triage import phrases
@@ -13,6 +14,7 @@ MARGIN = 4
 LEAST_ERROR = 44
 """Columns are dropped from the rows until this much of each error can be shown."""
 CAUSE = "Caused by: "
+FRAME = "\n  at "
 FIRST_ERROR_LINES = 4
 BRIEF_FIX_LINES = 2
 
@@ -23,7 +25,7 @@ def summary_screen(answer: Answer, *, everything: bool, explain: bool) -> Iterat
     lines = [line for text in answer.heading() for line in wrap(text, columns, 3)]
     ending = []
     if answer.searched and answer.searched.counts and not answer.matched:
-        ending = wrap(f"Nothing similar in {phrases.searched(answer.searched)}.", columns, 2)
+        ending = wrap(f"Nothing similar in {phrases.searched(answer)}.", columns, 2)
     shown = rows if everything else rows[: height // 2]
     for finding, lead in zip(shown, leads(shown, [f"#{f.row}" for f in shown]), strict=True):
         in_full = explain or finding.row == 1
@@ -56,25 +58,26 @@ def leads(findings: list[Finding], names: list[str]) -> list[str]:
         "span": list(map(phrases.span, findings)),
         "origin": [clip(phrases.origin(finding), 24) for finding in findings],
     }
-    for spared in ("sparkline", "origin", "span", "level"):
+    for dropped in ("sparkline", "origin", "span", "level"):
         lines = list(table(list(zip(*cells.values(), strict=True))))
         columns = max(map(width, lines), default=0) + 2
         if screen_size()[0] - columns >= LEAST_ERROR:
             break
-        del cells[spared]
+        del cells[dropped]
     return [pad(line, columns) for line in lines]
 
 
 def sparkline(counts: list[int]) -> str:
-    """The lowest bar is for none at all."""
-    return "".join(BARS[-(-count * (len(BARS) - 1) // (max(counts) or 1))] for count in counts)
+    """Draw counts as bars. The lowest bar stands for zero alone, so that one event shows."""
+    return "".join(BARS[ceil(count * (len(BARS) - 1) / (max(counts) or 1))] for count in counts)
 
 
 def _error(finding: Finding, lead: str, in_full: bool) -> Iterator[str]:
     columns = screen_size()[0] - width(lead)
-    first, *rest = finding.result.query.text.partition("\n  at ")[0].split("\n")
-    # Two traces may differ in nothing but their root causes.
-    causes = [line for line in finding.result.query.text.split("\n") if line.startswith(CAUSE)]
+    text = finding.result.query.text
+    first, *rest = text.partition(FRAME)[0].split("\n")
+    # Two traces may differ in nothing but their root causes, so a root cause is always shown.
+    causes = [line for line in text.split("\n") if line.startswith(CAUSE)]
     if in_full:
         parts = [first, *(causes[-1:] or rest)]
         lines = [line for part in parts for line in wrap(part, columns, 2)][:FIRST_ERROR_LINES]
@@ -88,16 +91,15 @@ def _error(finding: Finding, lead: str, in_full: bool) -> Iterator[str]:
 
 def _answer(finding: Finding, in_full: bool, explain: bool) -> Iterator[str]:
     result, panel = finding.result, Panel(finding.result, MARGIN)
-    seen = phrases.sightings(result)
+    remark = phrases.GENERIC if result.generic else phrases.sightings(result)
     if not result.similar:
-        lines = list(panel.unmatched(phrases.GENERIC if result.generic else seen))
+        lines = list(panel.unmatched(remark))
         yield from lines if in_full else lines[:1]
         return
     best = result.similar[0]
     if finding.explained_in:
-        yield from panel.note(
-            f"{best.ticket.id}, as for #{finding.explained_in}", phrases.label(best)
-        )
+        reference = f"{best.ticket.id}, as for #{finding.explained_in}"
+        yield from panel.note(reference, phrases.label(best))
     elif in_full:
         yield from panel.in_full(best, explain=explain)
         yield from panel.alternatives()
@@ -108,6 +110,6 @@ def _answer(finding: Finding, in_full: bool, explain: bool) -> Iterator[str]:
             yield from panel.field("", f"seen {phrases.fixes_differ(result)}: {names}", 1)
         elif result.seen_before:
             yield from panel.advice(best, BRIEF_FIX_LINES)
-    yield from panel.note(phrases.GENERIC if result.generic else seen)
+    yield from panel.note(remark)
     if in_full and result.owner:
         yield from panel.note(phrases.likely_owner(result.owner))

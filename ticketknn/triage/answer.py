@@ -2,10 +2,10 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Literal, Self
 
-from ticketknn.results import Info, Query, Result
+from ticketknn.results import Info, Options, Query, Result
 from ticketknn.text import severity
 from ticketknn.triage import phrases
 from ticketknn.triage.finding import Finding
@@ -42,6 +42,8 @@ class Answer:
     """Set if a shared history could not be reached, and this machine's copy was searched."""
     learnt: "Learnt | None" = None
     """The history's own profile, or None if it was searched with the shipped one."""
+    options: Options = field(default_factory=Options)
+    """The filters and limits of the search."""
 
     @property
     def rows(self) -> list[Finding]:

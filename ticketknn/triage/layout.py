@@ -2,13 +2,13 @@
 
 import re
 import shutil
-import textwrap
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 LEAST_WIDTH = 60
 NOT_NARROW = re.compile("[^ -\u02ff–—‘’“”•…→▁-█]")  # 连
 """Text without these has one column for each character, and is spared the import of wcwidth."""
-LIST_ITEM = re.compile(r"\n[^\S\n]*+(?=[-*•] |\d{1,2}[.)、])")  # "\n- check the disk"
+BREAK = re.compile(r"\n[^\S\n]*+(?=\n|[-*•] |\d{1,2}[.)、])")  # "\n- check the disk"
+"""The start of a paragraph, or of an item of a list."""
 
 
 def one_line(text: str) -> str:
@@ -16,6 +16,7 @@ def one_line(text: str) -> str:
 
 
 def screen_size() -> tuple[int, int]:
+    """The terminal's columns and lines."""
     columns, lines = shutil.get_terminal_size((120, 30))
     return max(columns, LEAST_WIDTH), lines
 
@@ -35,6 +36,7 @@ def clip(text: str, columns: int) -> str:
 
 
 def cut(text: str, columns: int) -> str:
+    """A line that is cut to fit, with its spaces as they are."""
     if width(text) <= columns:
         return text
     text = text[: max(columns - 1, 0)]
@@ -48,16 +50,31 @@ def pad(text: str, columns: int) -> str:
 
 
 def wrap(text: str, columns: int, most_lines: int) -> list[str]:
-    """Fill lines with a text. The items of a list each start a line."""
-    fill: Callable[..., list[str]] = textwrap.wrap
-    text = text[: 4 * columns * most_lines]
-    if NOT_NARROW.search(one_line(text)):
-        from wcwidth import wrap as fill
-    items = map(one_line, LIST_ITEM.split(text))
-    lines = [line for item in items for line in fill(item, columns, break_on_hyphens=False)]
+    """Fill lines with a text. Each paragraph, and each item of a list, starts a line."""
+    parts = map(one_line, BREAK.split(text[: 4 * columns * most_lines]))
+    lines = [line for part in parts if part for line in _fill(part, columns)]
     if len(lines) > most_lines:
         lines[most_lines - 1 :] = [clip(f"{lines[most_lines - 1]} …", columns)]
     return lines
+
+
+def wrap_steps(text: str, columns: int, most_lines: int) -> list[str]:
+    """Like `wrap`, but keep every line break if there is room, so that commands stay apart."""
+    steps = [step for step in text.splitlines() if step.strip()][: most_lines + 1]
+    lines = [line for step in steps for line in wrap(step, columns, most_lines)]
+    return lines if len(lines) <= most_lines else wrap(text, columns, most_lines)
+
+
+def _fill(paragraph: str, columns: int) -> list[str]:
+    if width(paragraph) <= columns:
+        return [paragraph]
+    if NOT_NARROW.search(paragraph):
+        import wcwidth
+
+        return list(wcwidth.wrap(paragraph, columns, break_on_hyphens=False))
+    import textwrap
+
+    return textwrap.wrap(paragraph, columns, break_on_hyphens=False)
 
 
 def table(rows: Sequence[Sequence[str]]) -> Iterator[str]:

@@ -9,14 +9,15 @@ from ticketknn.ticket import Ticket
 from ticketknn.triage import phrases
 from ticketknn.triage.finding import Finding
 from ticketknn.triage.layout import clip
-from ticketknn.triage.phrases import origin, span
 
 SPECIAL = re.compile(r"[\\`*_\[\]<>&~|#!]")  # *
 LIVE = re.compile(r"@(?=\w)|:(?=//)|(?<=www)(?=\.)")  # @channel; a bare link
 BACKQUOTES = re.compile(r"`+")  # ``
 
 MOST_CHARACTERS = 2000
-"""The strictest of the usual chat services takes no longer a message."""
+"""The longest message that all of the usual chat services accept."""
+NOTE_CHARACTERS = 100
+"""Room that is kept for the note on what is left out."""
 LONGEST_ERROR = 200
 LONGEST_FIX = 600
 LONGEST_BRIEF_TEXT = 120
@@ -25,9 +26,9 @@ LONGEST_BRIEF_TEXT = 120
 def markdown(heading: list[str], rows: list[Finding], *, everything: bool) -> str:
     """Row 1 in full, and as many of the other rows as a chat message has room for."""
     parts = ["\n".join(escaped(line, LONGEST_ERROR) for line in heading)] if heading else []
-    room = MOST_CHARACTERS - sum(map(len, parts)) - 100  # the note on what is left out is shorter
+    room = MOST_CHARACTERS - sum(map(len, parts)) - NOTE_CHARACTERS
     for finding in rows:
-        lines = list(_finding(finding, alone=len(rows) == 1))
+        lines = list(_finding(finding, alone=len(rows) == 1, is_log=bool(heading)))
         while not everything and finding.row == 1 and len(lines) > 3 and _size(lines) > room:
             lines.pop()
         room -= _size(lines)
@@ -45,11 +46,18 @@ def link_of(ticket: Ticket) -> str | None:
     return quote(ticket.url, safe=":/?#&=%+,;@~")
 
 
-def _finding(finding: Finding, *, alone: bool) -> Iterator[str]:
+def linked(ticket: Ticket) -> str:
+    """The ticket's id, as a link if it has a web address."""
+    link = link_of(ticket)
+    return f"[{escaped(ticket.id)}]({link})" if link else escaped(ticket.id)
+
+
+def _finding(finding: Finding, *, alone: bool, is_log: bool) -> Iterator[str]:
     result, in_full = finding.result, finding.row == 1
-    facts = ((finding.level or "").upper(), f"{finding.count:,}×", span(finding), origin(finding))
+    level, count = (finding.level or "").upper(), f"{finding.count:,}×"
+    facts = " · ".join(filter(None, (level, count, phrases.span(finding), phrases.origin(finding))))
     error = _code(result.query.text, LONGEST_ERROR if in_full else LONGEST_BRIEF_TEXT)
-    yield f"**{finding.row}. {escaped(' · '.join(filter(None, facts)))}** {error}"
+    yield error if alone and not is_log else f"**{finding.row}. {escaped(facts)}** {error}"
     yield ""
     if not result.similar:
         nearest = phrases.nearest(result.nearest) if result.nearest and in_full else ""
@@ -72,13 +80,11 @@ def _finding(finding: Finding, *, alone: bool) -> Iterator[str]:
 
 def _match(match: Match, longest_fix: int) -> str:
     ticket = match.ticket
-    name = escaped(ticket.id)
-    if link := link_of(ticket):
-        name = f"[{name}]({link})"
     kind, advice = phrases.advice(match)
-    about = escaped(phrases.headline(ticket)) + _bracketed(phrases.facts(match))
+    about = escaped(phrases.title_after_id(ticket)) + _bracketed(phrases.facts(match))
     said = escaped(advice, longest_fix) + _bracketed(phrases.source_of_advice(match))
-    return f"- **{phrases.label(match)}** {name} {about}. {f'**{kind}:** ' if kind else ''}{said}"
+    lead = f"**{kind}:** " if kind else ""
+    return f"- **{phrases.label(match)}** {linked(ticket)} {about.strip()}. {lead}{said}"
 
 
 def _bracketed(text: str) -> str:
@@ -90,6 +96,7 @@ def _size(lines: list[str]) -> int:
 
 
 def escaped(text: str, longest: int = LONGEST_BRIEF_TEXT) -> str:
+    """Cut a text, escape its markup, and break its mentions and links with a zero-width space."""
     return LIVE.sub("\\g<0>\u200b", SPECIAL.sub(r"\\\g<0>", clip(text, longest)))
 
 

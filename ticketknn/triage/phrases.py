@@ -4,18 +4,28 @@ from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING
 
-from ticketknn.fixes.remedy import Remedy
-from ticketknn.results import Alternative, Info, Match, Owner, Result
+from ticketknn.fixes import Remedy, find_remedy
+from ticketknn.results import Alternative, Info, Match, Options, Owner, Result
 from ticketknn.ticket import Ticket
 from ticketknn.triage.finding import Finding
 from ticketknn.triage.layout import clip, one_line
 
 if TYPE_CHECKING:
     from ticketknn.logs import Totals
+    from ticketknn.triage.answer import Answer
 
-_SPANS = (("year", 365 * 86400), ("month", 30 * 86400), ("week", 7 * 86400), ("day", 86400))
-_SHORT_SPANS = (("hour", 3600), ("minute", 60), ("second", 1))
-_PLAIN_STATES = (None, "resolved", "closed", "done", "fixed")
+DAY = 86400
+SECONDS_IN = {
+    "year": 365 * DAY,
+    "month": 30 * DAY,
+    "week": 7 * DAY,
+    "day": DAY,
+    "hour": 3600,
+    "minute": 60,
+    "second": 1,
+}
+USUAL_STATES = ("resolved", "closed", "done", "fixed")
+"""Most past tickets are in one of these states, so a match names only the others."""
 
 GENERIC = "Too generic to identify an incident. Give more of the error."
 
@@ -25,12 +35,13 @@ def counted(count: int, noun: str) -> str:
 
 
 def ago(time: datetime) -> str:
+    """How long ago, in the largest unit of which two have passed: "5 weeks ago"."""
     seconds = (datetime.now(UTC) - time).total_seconds()
     if seconds < -60:
         return f"on {day(time)}"
-    for unit, length in (*_SPANS, *_SHORT_SPANS):
-        if unit == "day" and length <= seconds < 2 * length:
-            return "yesterday"
+    if DAY <= seconds < 2 * DAY:
+        return "yesterday"
+    for unit, length in SECONDS_IN.items():
         if seconds >= 2 * length:
             return f"{counted(int(seconds // length), unit)} ago"
     return "just now"
@@ -45,6 +56,10 @@ def day(time: datetime) -> str:
     return f"{time.day} {time:%B}{_year(time)}"
 
 
+def _year(time: datetime) -> str:
+    return "" if 0 <= (datetime.now(UTC) - time).days + 1 < 300 else f" {time.year}"
+
+
 def headline(ticket: Ticket) -> str:
     """A ticket's title. That of an alert loses its "[FIRING:1]", which is no longer true."""
     title = ticket.title or ticket.text.strip().partition("\n")[0]
@@ -54,6 +69,12 @@ def headline(ticket: Ticket) -> str:
         if (alert := HEADLINE.match(title)) and alert["title"]:
             title = alert["title"]
     return one_line(title)
+
+
+def title_after_id(ticket: Ticket) -> str:
+    """The title, or nothing if it only repeats the id, as that of a runbook often does."""
+    title = headline(ticket)
+    return "" if title == ticket.id else title
 
 
 def label(match: Match) -> str:
@@ -70,7 +91,7 @@ def facts(match: Match) -> str:
         ticket.service,
         ticket.status,
         age(ticket),
-        ticket.state if (ticket.state and ticket.state.lower()) not in _PLAIN_STATES else None,
+        None if (ticket.state or "").lower() in USUAL_STATES else ticket.state,
         f"seen {times:,} times" if times > 1 else None,
         "confirmed by the team" if match.confirmed else None,
     )
@@ -92,7 +113,11 @@ def advice(match: Match) -> tuple[str, str]:
         return "diagnosis", ticket.summary
     if match.remedy:
         return "fix", match.remedy.text
-    return ("summary", ticket.summary) if ticket.summary else ("", "no fix recorded")
+    if ticket.summary:
+        return "summary", ticket.summary
+    if ticket.comments:  # They may hold a fix that was not recognised as one.
+        return "", f"no fix recorded, but see its {counted(len(ticket.comments), 'comment')}"
+    return "", "no fix recorded"
 
 
 def provenance(remedy: Remedy, shown: Ticket, others: Iterable[Ticket]) -> str:
@@ -108,8 +133,6 @@ def provenance(remedy: Remedy, shown: Ticket, others: Iterable[Ticket]) -> str:
 
 def _states(ticket: Ticket, remedy: Remedy) -> bool:
     """Two sources may share an id, so the id alone does not tell whose a fix is."""
-    from ticketknn.fixes import find_remedy
-
     return ticket.id == remedy.ticket and find_remedy(ticket) == remedy
 
 
@@ -133,13 +156,18 @@ def fixes_differ(result: Result) -> str:
 def nearest(match: Match, longest: int = 200) -> str:
     """nearest: OPS-1172 Uploads are refused (AccessDenied, not SlowDown)"""
     how = f" ({clip('; '.join(match.differences[:2]), 100)})" if match.differences else ""
-    return clip(f"nearest: {match.ticket.id} {clip(headline(match.ticket), 60)}{how}", longest)
+    title = clip(title_after_id(match.ticket), 60)
+    return clip(f"nearest: {match.ticket.id} {title}{how}", longest)
 
 
 def unmatched(result: Result) -> str:
     """NEW, unless logs held the error before, a match is hidden, or the error is too generic."""
-    hidden = result.nearest and result.nearest.verdict != "weak"
-    return "NO MATCH" if hidden or result.generic or result.sightings else "NEW"
+    return "NO MATCH" if _hidden_verdict(result) or result.generic or result.sightings else "NEW"
+
+
+def _hidden_verdict(result: Result) -> str | None:
+    """The verdict of a match that would be shown but for `--min-verdict`."""
+    return result.nearest.verdict if result.nearest and result.nearest.verdict != "weak" else None
 
 
 def likely_owner(owner: Owner) -> str:
@@ -175,26 +203,39 @@ def empty_history(info: Info) -> str:
     )
 
 
-def not_seen(result: Result, info: Info) -> str:
+def not_seen(result: Result, answer: "Answer") -> str:
     """Not seen before in 4,423 tickets (last import yesterday)."""
     if result.generic:
         return GENERIC
-    if result.nearest and result.nearest.verdict != "weak":
-        return f"The best match is only {result.nearest.verdict}, which --min-verdict hides."
+    if verdict := _hidden_verdict(result):
+        return f"The best match is only {verdict}, which --min-verdict hides."
+    if not (result.matches or result.sightings) and (scope := _scope(answer.options)):
+        return f"There are no tickets {scope}."
     lead = "No ticket for it among" if result.sightings else "Not seen before in"
-    return f"{lead} {searched(info)}."
+    return f"{lead} {searched(answer)}."
 
 
-def searched(info: Info) -> str:
+def searched(answer: "Answer") -> str:
+    """Which tickets were searched, and how fresh they are."""
+    info, scope = answer.searched, _scope(answer.options)
+    if not (info and info.counts):
+        return "an empty history"
     imported = f"last import {ago(info.imported)}" if info.imported else "no import yet"
-    return f"{history_size(info) or 'no tickets'} ({imported})"
+    return f"{f'the tickets {scope}' if scope else history_size(info)} ({imported})"
 
 
-def _year(time: datetime) -> str:
-    return "" if 0 <= (datetime.now(UTC) - time).days + 1 < 300 else f" {time.year}"
+def _scope(options: Options) -> str:
+    """The filters in words: "of the service mailer since 6 October"."""
+    parts = (
+        options.only_service and f"of the service {one_line(options.only_service)}",
+        f"since {day(options.since)}" if options.since else "",
+        f"before {day(options.before)}" if options.before else "",
+    )
+    return " ".join(filter(None, parts))
 
 
 def totals_lines(findings: list[Finding], totals: "Totals") -> Iterator[str]:
+    """Account for every line of a log."""
     is_mild = any(finding.level in ("trace", "debug", "info") for finding in findings)
     kept = "errors and warnings" if totals.events != 1 else "error or warning"
     events = counted(totals.events, "event") if is_mild else f"{totals.events:,} {kept}"
@@ -224,11 +265,13 @@ def _how_many_seen(findings: list[Finding]) -> str:
 
 
 def origin(finding: Finding) -> str:
+    """An error's service and status: "checkout 500"."""
     query = finding.result.query
     return " ".join(str(part) for part in (query.service, query.status) if part is not None)
 
 
 def span(finding: Finding) -> str:
+    """When an error was first and last seen: "03:02–03:31"."""
     first, last = finding.first_seen, finding.last_seen
     if not (first and last):
         return ""

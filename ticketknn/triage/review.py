@@ -1,16 +1,13 @@
 """How recurring problems are put into words, on the screen and in Markdown alike."""
 
-import re
 from collections.abc import Iterator
 from datetime import datetime
 
-from ticketknn.ticket import Ticket
 from ticketknn.triage import phrases
 from ticketknn.triage.layout import one_line
-from ticketknn.triage.markdown import escaped, link_of
+from ticketknn.triage.markdown import escaped, linked
 from ticketknn.triage.problem import Problem
 
-ALERT_STATE = re.compile(r"^\[FIRING(?::\d{1,6})?\] (?=.)", re.IGNORECASE)  # "[FIRING:2] "
 MOST_NAMED = 5
 LONGEST_FIX = 300
 
@@ -26,8 +23,8 @@ def heading(problems: list[Problem], since: datetime | None, *, no_fix: bool) ->
 
 def name(problem: Problem) -> str:
     """The title, led by the service unless the title names it."""
-    service, title = one_line(problem.service or ""), ALERT_STATE.sub("", problem.title)
-    return title if service.casefold() in title.casefold() else f"{service} {title}"
+    service, title = one_line(problem.service or ""), problem.title
+    return title if service.casefold() in title.casefold() else f"{service}: {title}"
 
 
 def last_seen(problem: Problem) -> str:
@@ -41,10 +38,10 @@ def marks(problem: Problem) -> Iterator[str]:
         yield f"came back after the fix in {one_line(fix.ticket)}"
 
 
-def sources(problem: Problem, *, linked: bool = False) -> str:
+def sources(problem: Problem, *, with_links: bool = False) -> str:
     """OPS-9, OPS-7 and 3 more; 120 events in the logs"""
     tickets = [ticket for ticket in problem.tickets if ticket.kind == "ticket"]
-    named = ", ".join(_link(t) if linked else one_line(t.id) for t in tickets[:MOST_NAMED])
+    named = ", ".join(linked(t) if with_links else one_line(t.id) for t in tickets[:MOST_NAMED])
     more = f" and {len(tickets) - MOST_NAMED:,} more" if len(tickets) > MOST_NAMED else ""
     logged = problem.events and f"{phrases.counted(problem.events, 'event')} in the logs"
     earlier = sum(ticket.kind == "ticket" for ticket in problem.earlier)
@@ -68,10 +65,5 @@ def _cells(problem: Problem) -> list[str]:
         f"{problem.last:%Y-%m-%d}" if problem.last else "",
         escaped(", ".join(marks(problem))),
         escaped(f"{fix.ticket}: {fix.text}", LONGEST_FIX) if fix else "**no fix**",
-        sources(problem, linked=True),
+        sources(problem, with_links=True),
     ]
-
-
-def _link(ticket: Ticket) -> str:
-    link = link_of(ticket)
-    return f"[{escaped(ticket.id)}]({link})" if link else escaped(ticket.id)

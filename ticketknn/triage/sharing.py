@@ -12,14 +12,14 @@ from ticketknn.triage.layout import one_line
 SYMPTOMS = "Symptoms:"
 """The line of a ticket's body under which `add --from-last` lists a root's symptoms."""
 CUT_WORD = 20
-"""A title that was cut short may end inside a word, so its last characters are not compared."""
+"""A title that was cut short may end inside a word, so this many last characters are ignored."""
 
 
 def in_rows(findings: list[Finding], order: Iterable[int]) -> list[Finding]:
     """Number the findings, given their positions from the first row to the last.
 
     In each row, the ticket that explains most rows comes first, and later rows refer back to it.
-    No ticket passes a confirmed one, and one that is merely related passes no likely one.
+    But a confirmed match stays first, and a related one stays behind every likely one.
     """
     explained = _rows_explained(findings)
 
@@ -34,8 +34,8 @@ def in_rows(findings: list[Finding], order: Iterable[int]) -> list[Finding]:
         result = findings[position].result
         if any(explained[match.ticket.key] > 1 for match in result.similar):
             result = replace(result, matches=sorted(result.matches, key=place))
-        said = first_rows.setdefault(result.similar[0].ticket.key, row) if result.similar else row
-        earlier = said if said < row else None
+        first = first_rows.setdefault(result.similar[0].ticket.key, row) if result.similar else row
+        earlier = first if first < row else None
         numbered[position] = replace(
             findings[position], result=result, row=row, explained_in=earlier
         )
