@@ -1,16 +1,15 @@
 import math
 from dataclasses import replace
 
-import numpy as np
 import pytest
 from scipy.stats import binomtest
 from support import CERTIFICATE, DISK, POOL, day, many_tickets, run, run_json
 
 from ticketknn import Ticket
 from ticketknn.learning import Estimate, Score, evaluate
-from ticketknn.learning.labels import read_labels, rows_with_precedent
-from ticketknn.learning.replay import rank_of, replay
+from ticketknn.learning.replay import rank_of, replay, whole_of
 from ticketknn.search.profile import shipped
+from ticketknn.search.question import ask
 
 SHIPPED = shipped("default")
 LINKED = [
@@ -53,13 +52,15 @@ def test_without_links_teams_are_the_answers(history):
     assert report.votes.most_common.value < 0.5
 
 
+def replayed(snapshot, ticket, k):
+    (moment,) = replay(snapshot, [ticket.created])
+    return moment.matches(ask(snapshot, whole_of(ticket)), k, SHIPPED)
+
+
 def test_later_tickets_teach_the_replay_nothing(history):
     def distances():
         snapshot = history.engine.snapshot()
-        rows = rows_with_precedent(read_labels(snapshot).incidents, snapshot.column("created"), 10)
-        return [
-            [m.distance for m in x.matches(x.whole, 5, SHIPPED)] for x in replay(snapshot, rows)
-        ]
+        return [[m.distance for m in replayed(snapshot, ticket, 5)] for ticket in LINKED]
 
     history.save([*many_tickets(40), *LINKED])
     before = distances()
@@ -74,12 +75,11 @@ def test_evaluate_ranks_as_similar_did_on_the_day(history):
     shown = history.similar(f"{ticket.title}\n{ticket.body}", k=10)
     history.save([ticket])
     snapshot = history.engine.snapshot()
-    (moment,) = replay(snapshot, np.array([len(snapshot.index) - 1]))
-    replayed = moment.matches(moment.whole, 10, SHIPPED)
-    assert [(m.ticket, m.repeats, m.verdict) for m in replayed] == [
+    again = replayed(snapshot, ticket, 10)
+    assert [(m.ticket, m.repeats, m.verdict) for m in again] == [
         (m.ticket, m.repeats, m.verdict) for m in shown
     ]
-    assert [m.distance for m in replayed] == pytest.approx([m.distance for m in shown], abs=1e-4)
+    assert [m.distance for m in again] == pytest.approx([m.distance for m in shown], abs=1e-4)
     scores = evaluate(snapshot, SHIPPED).tasks["whole ticket"].scores
     assert scores["ticketknn"].mrr.value == 1 / rank_of(shown, {"A"})
     assert "without title" not in scores

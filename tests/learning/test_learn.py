@@ -12,7 +12,7 @@ from ticketknn import History, Options, Query, Ticket
 from ticketknn.learning.cases import read_cases
 from ticketknn.learning.labels import read_labels
 from ticketknn.learning.lesson import wins
-from ticketknn.learning.replay import rewind
+from ticketknn.learning.replay import replay
 from ticketknn.learning.rescaling import Outcome, fit_scale
 from ticketknn.learning.weighing import Pairs, fit_ranking
 from ticketknn.search.learnt import Learnt, describe
@@ -20,7 +20,6 @@ from ticketknn.search.matching import search
 from ticketknn.search.ordering import standings
 from ticketknn.search.profile import WEIGHTS, Priors, shipped
 from ticketknn.search.ranking import Candidate
-from ticketknn.ticket import microseconds
 
 SHIPPED = shipped("default")
 
@@ -77,7 +76,7 @@ def test_only_the_last_correction_counts_and_a_replay_obeys_none(history):
     snapshot = history.engine.snapshot()
     (case,) = read_cases(snapshot, read_labels(snapshot), 10)
     assert (case.right, case.rows.tolist()) == (True, [1])
-    (past,) = rewind(snapshot, [microseconds(case.time)])
+    ((_, past),) = replay(snapshot, [case.time])
     found = (search(s, Query(old.title), Options(), SHIPPED).matches[0] for s in (snapshot, past))
     assert [match.ticket.id for match in found] == [new.id, old.id]
 

@@ -31,15 +31,15 @@ class Case(NamedTuple):
 
 
 def read_cases(snapshot: Snapshot, labels: Labels, most: int) -> list[Case]:
-    """Oldest first: at most `most` linked tickets, evenly spread, and as many corrections."""
+    """Return up to `most` linked tickets, evenly spread, and as many corrections, oldest first."""
     rows = rows_with_precedent(labels.incidents, snapshot.column("created"), most)
-    linked = [linked_case(snapshot, labels, row) for row in rows.tolist()]
+    linked = [_linked(snapshot, labels, row) for row in rows.tolist()]
     corrected = list(_corrected(snapshot, labels))
     corrected = [corrected[place] for place in evenly(np.arange(len(corrected)), most)]
     return sorted(linked + corrected, key=lambda case: case.time)
 
 
-def linked_case(snapshot: Snapshot, labels: Labels, row: int) -> Case:
+def _linked(snapshot: Snapshot, labels: Labels, row: int) -> Case:
     ticket = labels.tickets[row]
     assert ticket.created, "only a dated ticket has a precedent"
     queries: dict[Task, Query] = {"whole ticket": whole_of(ticket)}
@@ -61,7 +61,7 @@ def _corrected(snapshot: Snapshot, labels: Labels) -> Iterator[Case]:
 
 
 def _incident(snapshot: Snapshot, labels: Labels, row: int, time: datetime) -> Indices:
-    """The rows of a ticket and of those linked with it, as far as they existed at a time."""
+    """Return the rows of a ticket and of those linked with it, as far as they existed at a time."""
     incident, created = labels.incidents[row], snapshot.column("created")
     rows = np.flatnonzero(labels.incidents == incident) if incident else np.array([row])
     known: Indices = rows[(created[rows] != UNDATED) & (created[rows] < microseconds(time))]

@@ -1,22 +1,27 @@
 """One evaluation of one history."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Literal, NamedTuple
 
 import numpy as np
 
 from ticketknn.errors import InputError
 from ticketknn.features.featurizer import WORD_BLOCKS
+from ticketknn.features.threads import parallel_map
 from ticketknn.knn.blocks import Indices
-from ticketknn.learning.labels import read_labels, rows_with_precedent
-from ticketknn.learning.replay import Moment, error_line_of, rank_of, replay
+from ticketknn.learning.labels import Labels, read_labels, rows_with_precedent
+from ticketknn.learning.replay import Moment, error_line_of, rank_of, replay, whole_of
 from ticketknn.learning.scores import Score
-from ticketknn.learning.votes import Votes, score_votes
+from ticketknn.learning.votes import Ballot, Votes, score_votes, take_vote
 from ticketknn.results import Progress, unwatched
 from ticketknn.search.profile import NO_PRIORS, Profile
+from ticketknn.search.question import Question, ask
 from ticketknn.search.snapshot import Snapshot
+from ticketknn.ticket import Ticket
 
+WHOLE = "whole ticket"
+TASKS = {WHOLE: whole_of, "error line": error_line_of}
 MOST_QUERIES = 500
 DEPTH = 10
 """A right answer below this rank is a miss."""
@@ -30,7 +35,7 @@ NOTHING_TO_REPLAY = (
 class Task(NamedTuple):
     queries: int
     scores: dict[str, Score]
-    """Of the search itself, of its baselines, and of the search without each block."""
+    """The scores of the search itself, of its baselines, and of the search without each block."""
 
 
 class Report(NamedTuple):
@@ -61,25 +66,39 @@ def evaluate(
     if not len(rows):
         raise InputError(NOTHING_TO_REPLAY)
 
-    def moments(rows: Indices) -> Iterator[Moment]:
-        for moment in replay(snapshot, rows):
-            yield moment
-            progress(1)
-
     variants = _variants(profile, ablation)
-    found: dict[str, list[dict[str, float]]] = defaultdict(list)
-    for moment in moments(rows):
-        right = labels.ids(np.flatnonzero(answers == answers[moment.row]))
-        queries = {"whole ticket": moment.whole, "error line": error_line_of(moment.ticket)}
-        for task, query in queries.items():
-            if query:
-                matches = {name: moment.matches(query, DEPTH, p) for name, p in variants.items()}
-                found[task].append({name: rank_of(m, right) for name, m in matches.items()})
+    ranks: dict[str, list[dict[str, float]]] = defaultdict(list)
+    ballots: list[Ballot] = []
+    for row, moment, questions in _asked(snapshot, labels, rows, TASKS, progress):
+        right = labels.ids(np.flatnonzero(answers == answers[row]))
+        for task, question in questions.items():
+            found = {name: moment.matches(question, DEPTH, p) for name, p in variants.items()}
+            ranks[task].append({name: rank_of(matches, right) for name, matches in found.items()})
+        if rows is owned:
+            ballots.append(take_vote(moment, questions[WHOLE], row, labels, profile))
+    if rows is not owned:
+        for row, moment, questions in _asked(snapshot, labels, owned, [WHOLE], progress):
+            ballots.append(take_vote(moment, questions[WHOLE], row, labels, profile))
     return Report(
-        "duplicate links" if len(repeated) else "teams",
-        {task: _task(ranked) for task, ranked in found.items()},
-        score_votes(moments(owned), labels, profile),
+        "teams" if rows is owned else "duplicate links",
+        {task: _task(ranked) for task, ranked in ranks.items()},
+        score_votes(ballots) if ballots else None,
     )
+
+
+def _asked(
+    snapshot: Snapshot, labels: Labels, rows: Indices, tasks: Collection[str], progress: Progress
+) -> Iterator[tuple[int, Moment, dict[str, Question]]]:
+    """Yield each row with the moment at which its ticket was opened, and its question by task."""
+
+    def read(ticket: Ticket) -> dict[str, Question]:
+        return {task: ask(snapshot, query) for task in tasks if (query := TASKS[task](ticket))}
+
+    tickets = [labels.tickets[row] for row in rows.tolist()]
+    moments = replay(snapshot, (ticket.created for ticket in tickets if ticket.created))
+    for asked in zip(rows.tolist(), moments, parallel_map(read, tickets), strict=True):
+        yield asked
+        progress(1)
 
 
 def _variants(profile: Profile, ablation: bool) -> dict[str, Profile]:

@@ -41,7 +41,7 @@ def read_labels(snapshot: Snapshot) -> Labels:
 
 
 def rows_with_precedent(labels: Indices, created: Indices, most: int) -> Indices:
-    """The rows whose label an earlier row has too, oldest first: at most `most`, evenly spread."""
+    """Return up to `most` rows whose label an earlier row has too, evenly spread, oldest first."""
     rows = np.flatnonzero((labels != 0) & (created != UNDATED))
     rows = rows[np.argsort(created[rows], kind="stable")]
     _, first, group = np.unique(labels[rows], return_index=True, return_inverse=True)

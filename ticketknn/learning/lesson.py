@@ -9,17 +9,15 @@ from typing import NamedTuple
 from ticketknn.features.threads import parallel_map
 from ticketknn.learning.cases import Case, Task, read_cases
 from ticketknn.learning.labels import Labels, read_labels
-from ticketknn.learning.replay import rank_of, rewind
+from ticketknn.learning.replay import rank_of, replay
 from ticketknn.learning.rescaling import UNCHANGED, Outcome, find_outcomes, fit_scale, surprise
 from ticketknn.learning.scores import Score
 from ticketknn.learning.weighing import Pairs, find_pairs, fit_ranking
 from ticketknn.results import Progress, unwatched
 from ticketknn.search.learnt import Learnt
-from ticketknn.search.matching import search
 from ticketknn.search.profile import Profile, shipped
 from ticketknn.search.question import Question, ask
 from ticketknn.search.snapshot import Snapshot
-from ticketknn.ticket import microseconds
 
 Asked = tuple[Case, dict[Task, Question]]
 
@@ -55,7 +53,10 @@ class Lesson(NamedTuple):
 
 
 def learn(snapshot: Snapshot | None, progress: Progress = unwatched) -> Lesson:
-    """A profile that wins is fitted again, on all the cases. Nothing is stored here."""
+    """Fit a profile on the earlier cases, and try it on the later ones.
+
+    A profile that wins is fitted again, on all the cases. Nothing is stored here.
+    """
     if not snapshot:
         return Lesson(0, 0, 0, {}, None)
     labels = read_labels(snapshot)
@@ -79,7 +80,7 @@ def learn(snapshot: Snapshot | None, progress: Progress = unwatched) -> Lesson:
         return Learnt(ranking.weights, ranking.priors, slope, shift, len(cases), now, model)
 
     profiles = start, learnt(ranking, past).applied_to(start)
-    ranks = _ranks(snapshot, labels, cases[cut:], profiles, progress)
+    ranks = _ranks(snapshot, labels, later, profiles, progress)
     trials = {
         task: Trial(len(found), *map(Score.of, zip(*found, strict=True)))
         for task, found in ranks.items()
@@ -91,7 +92,10 @@ def learn(snapshot: Snapshot | None, progress: Progress = unwatched) -> Lesson:
 
 
 def wins(tasks: Sequence[Sequence[Sequence[float]]]) -> bool:
-    """Whether the second of each pair of ranks is surely better overall, and worse in no task."""
+    """Whether the learnt profile is surely better overall, and surely worse in no task.
+
+    Each task has a pair of ranks for each query: the shipped profile's, and the learnt one's.
+    """
     gains = [[1 / learnt - 1 / start for start, learnt in ranks] for ranks in tasks]
 
     def is_real(changes: list[float]) -> bool:
@@ -117,7 +121,7 @@ def _pairs(snapshot: Snapshot, asked: list[Asked], start: Profile) -> list[Pairs
 def _outcomes(
     snapshot: Snapshot, asked: list[Asked], profile: Profile, stride: int
 ) -> list[Outcome]:
-    """Those of every correction, and of one linked ticket in each `stride`."""
+    """Find the outcomes of every correction, and of one linked ticket in each `stride`."""
     return [
         outcome
         for place, (case, questions) in enumerate(asked)
@@ -130,17 +134,17 @@ def _outcomes(
 def _ranks(
     snapshot: Snapshot,
     labels: Labels,
-    cases: list[Case],
+    asked: list[Asked],
     profiles: Sequence[Profile],
     progress: Progress,
 ) -> dict[Task, list[list[float]]]:
-    """For each query, where each profile's search would have put the right ticket at the time."""
+    """Find, for each query, where each profile would have put the right ticket at the time."""
     ranks: dict[Task, list[list[float]]] = defaultdict(list)
-    pasts = rewind(snapshot, (microseconds(case.time) for case in cases))
-    for case, past in zip(cases, pasts, strict=True):
-        for task, query in case.queries.items():
+    moments = replay(snapshot, (case.time for case, _ in asked))
+    for (case, questions), moment in zip(asked, moments, strict=True):
+        for task, question in questions.items():
             if case.right and task != "title":
-                results = (search(past, query, case.options(DEPTH), p) for p in profiles)
-                ranks[task].append([rank_of(r.matches, labels.ids(case.rows)) for r in results])
+                found = (moment.matches(question, DEPTH, profile) for profile in profiles)
+                ranks[task].append([rank_of(matches, labels.ids(case.rows)) for matches in found])
         progress(1)
     return ranks

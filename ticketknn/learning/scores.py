@@ -14,8 +14,10 @@ class Estimate(NamedTuple):
 
     @classmethod
     def of(cls, outcomes: Sequence[float]) -> Self:
-        """The mean of numbers from 0 to 1. For zeros and ones, this is Wilson's interval, which
-        stays honest when there are few, or when all are alike."""
+        """Estimate the mean of numbers from 0 to 1.
+
+        For zeros and ones this is Wilson's interval, which holds even if they are few or all alike.
+        """
         count, mean = len(outcomes), fmean(outcomes)
         centre = (count * mean + Z**2 / 2) / (count + Z**2)
         margin = Z * (count * pvariance(outcomes, mean) + Z**2 / 4) ** 0.5 / (count + Z**2)
