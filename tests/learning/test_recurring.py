@@ -151,4 +151,4 @@ def test_the_command(history, tmp_path):
     assert (tmp_path / "out" / "recurring.png").read_bytes().startswith(b"\x89PNG")
     (record,) = run_json("recurring", "--since", "30d", "--only-service", "s3")
     assert (record["count"], record["tickets"], record["came_back"]) == (2, ["S3-1", "S3-0"], True)
-    assert "| 2× | s3 @\u200ball \\| \\*磁盘\\*" in run("recurring", "--markdown").stdout
+    assert "| 2× | s3: @\u200ball \\| \\*磁盘\\*" in run("recurring", "--markdown").stdout

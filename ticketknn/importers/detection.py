@@ -49,6 +49,7 @@ DIGESTED_FIELDS = (
 """These tell apart rows that have no id and the same text. A change would give them new ids."""
 JIRA_WITHOUT_FIELDS = frozenset({"id", "key", "self", "expand"})
 """All that Jira Cloud's search gives of an issue, unless it is asked for fields."""
+MARKUP_START = re.compile(r"\A\s*+<(?:\?xml|!--|!doctype|html|rss)", re.I)  # <?xml version="1.0"?>
 PULL_REQUEST = re.compile(r"/pull/\d+$")  # https://github.com/acme/shop/pull/4
 
 
@@ -81,6 +82,8 @@ def read_export(path: Path, options: ImportOptions | None = None) -> Export:
         export = documents.read_document(file, options)
     elif jsonfiles.is_json(file, head):
         export = _read_rows(jsonfiles.read_json(file, head), options, file.modified)
+    elif MARKUP_START.match(head):
+        raise NoTicketsError("it is XML or a web page; export the tickets as CSV, XLSX or JSON")
     else:
         rows = spreadsheets.read_delimited(file, head, options.mapping)
         export = _read_rows(rows, options, file.modified)

@@ -16,7 +16,7 @@ from ticketknn.importers.dates import DateReader
 from ticketknn.importers.export import ImportOptions, Record, Row, Rows, quoted
 from ticketknn.importers.fields import Columns, match_columns
 from ticketknn.importers.files import MAX_RECORD, TOO_LONG
-from ticketknn.importers.trackers import EXPORTED, NATIVE, UNKNOWN, Tracker
+from ticketknn.importers.trackers import EXPORTED, NATIVE, Tracker
 from ticketknn.ticket import Kind, Status, Ticket
 
 LONGEST_TITLE = 200
@@ -133,7 +133,7 @@ class TicketMaker:
         clock = created and created.replace(tzinfo=None).isoformat()
         identifier = cells.plain("id") or f"t-{digest(title, body, service, clock)}"
         resolution, outcome = states.fix_and_outcome(
-            list(cells.texts("resolution")), cells.plain("outcome")
+            list(cells.texts("resolution")), list(map(values.plain, cells.all("outcome")))
         )
         status, state = self._status_and_state(cells, identifier)
         state_name = states.read_state(state, outcome)
@@ -208,7 +208,7 @@ class TicketMaker:
             status, state = "", status
         for written in filter(None, map(values.plain, reversed(cells.all("state")))):
             code = states.read_status(written)
-            if self.tracker is UNKNOWN and isinstance(code, int) and code >= 100:
+            if not self.tracker.name and isinstance(code, int) and code >= 100:
                 status = status or written
             else:
                 state = self.tracker.state_name(identifier, written)

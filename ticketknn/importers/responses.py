@@ -56,6 +56,8 @@ def has_more_pages(page: Record) -> bool:
             return more
         case {"startAt": int(start), "total": int(total), "issues": list(issues)}:
             return start + len(issues) < total
+        case {"offset": int(start), "total_count": int(total), "issues": list(issues)}:
+            return start + len(issues) < total
         case {"nextPageToken": following} | {"next_page": following}:
             return bool(following)
         case {"paging": {"next": following}} | {"@odata.nextLink": following}:

@@ -13,13 +13,13 @@ OUTCOMES = {
         solution provided, 已解决, 已修复, 完成, 已完成, 修复, 已修改, erledigt, behoben, fertig,
         résolu, corrigé, terminé, resuelta, resuelto, listo, hecho, resolvido, concluído""",
     "won't fix": """won't fix, won't do, will not fix, not planned, declined, rejected, ignore,
-        abandoned, 不予解决, 不修复, 不予修复, 无需解决, 已拒绝, wird nicht behoben,
+        abandoned, not fixable, 不予解决, 不修复, 不予修复, 无需解决, 已拒绝, wird nicht behoben,
         ne sera pas corrigé, no se solucionará, não será corrigido""",
     "duplicate": "duplicate, duplicated, 重复, 重复bug, duplikat, doublon, duplicado, duplicada",
     "cannot reproduce": """cannot reproduce, can't reproduce, not reproducible, works for me,
-        not repro, irreproducible, 无法重现, 无法复现, 不能重现""",
+        unable to reproduce, not repro, irreproducible, 无法重现, 无法复现, 不能重现""",
     "not a bug": """not a bug, not a problem, invalid, by design, works as designed, intentional,
-        设计如此, 不是问题""",
+        as designed, no change required, 设计如此, 不是问题""",
 }
 STATES = """open, opened, new, to do, backlog, triage, active, assigned, in progress, pending, hold,
     on hold, reopened, unresolved, triggered, acknowledged, investigating, monitoring, mitigated,
@@ -62,11 +62,11 @@ def is_fix(text: str) -> bool:
     return not (is_blank(text) or is_state(text) or TO_DO_NOTE.fullmatch(text))
 
 
-def fix_and_outcome(notes: list[str], outcome: str) -> tuple[str | None, str]:
+def fix_and_outcome(notes: list[str], outcomes: list[str]) -> tuple[str | None, str]:
     """Sort resolution notes from outcomes such as "Done". People put either in either column."""
-    if len(outcome) > LONGEST_OUTCOME or outcome.endswith((".", "。")):
-        notes, outcome = [*notes, outcome], ""
-    return next(filter(is_fix, notes), None), outcome or next(filter(is_state, notes), "")
+    prose = [x for x in outcomes if len(x) > LONGEST_OUTCOME or x.endswith((".", "。"))]
+    words = [*(x for x in outcomes if x and x not in prose), *filter(is_state, notes)]
+    return next(filter(is_fix, (*notes, *prose)), None), words[0] if words else ""
 
 
 def read_status(text: str) -> Status | None:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 
 from ticketknn.importers import markup
-from ticketknn.importers.fields import folded, match_columns, names
+from ticketknn.importers.fields import ID_OR_TITLE, folded, match_columns, meaning, names
 from ticketknn.ticket import FIELDS
 
 
@@ -48,6 +48,10 @@ LINEAR_SITE = re.compile(r"https?://(?P<host>linear\.app)(?P<project>/[^/]+)")
 SENTRY_SITE = re.compile(r"https?://(?P<host>[^/]+)(?:/organizations(?P<project>/[^/]+))?")
 # https://acme.zendesk.com/api/v2/tickets/4.json
 ZENDESK_SITE = re.compile(r"(?P<root>https?://(?P<host>[^/]+))")
+# https://dev.azure.com/acme/shop/_apis/wit/workItems/4
+AZURE_SITE = re.compile(
+    r"(?P<root>https?://(?P<host>[^/]+)(?P<project>/[^/]+)?(?:/[^/]+){0,2})/_apis/"
+)
 
 SERVICENOW_STATES = {
     "INC": {1: "new", 2: "in progress", 3: "on hold", 6: "resolved", 7: "closed", 8: "canceled"},
@@ -75,6 +79,9 @@ EXPORTED = Tracker("ticketknn", "fixes + sightings", OWN_COLUMNS, str)
 NATIVE = Tracker("ticketknn", columns=OWN_COLUMNS, to_text=str)
 """Written by somebody's script, with our field names."""
 UNKNOWN = Tracker("")
+SUMMARIES = "summary, 概要, 摘要, 概述"
+SUMMARIZED = Tracker("", columns={"details": SUMMARIES})
+"""A table that has a title, and a summary besides. Elsewhere, the summary is the title."""
 GITHUB = Tracker(
     "GitHub",
     "number + title + node id, number + title + repository url",
@@ -91,7 +98,10 @@ TRACKERS = (
         key + summary + issuetype,
         问题关键字, 事务关键字, 事务密钥, 課題キー, 이슈 키, clé de ticket, clave de incidencia,
         chave do item, chave da item, vorgangsschlüssel, ключ проблемы""",
-        {"outcome": "resolution, 解决方案, resolución, resolução, lösung, risoluzione, решение"},
+        {
+            "title": "summary",  # before any custom field that is called Title
+            "outcome": "resolution, 解决方案, resolución, resolução, lösung, risoluzione, решение",
+        },
         markup.from_wiki,
         JIRA_SITE,
         "{root}/browse/{id}",
@@ -169,6 +179,26 @@ TRACKERS = (
         opens_with_comment=True,
     ),
     Tracker(
+        "Azure DevOps",
+        "system.title",
+        {
+            "title": "system.title",
+            "body": "system.description",
+            "details": "microsoft.vsts.tcm.repro steps",
+            "service": "system.area path",
+            "created": "system.created date",
+            "updated": "system.changed date",
+            "state": "system.state",
+            "outcome": "microsoft.vsts.common.resolved reason",
+            "resolution": "microsoft.vsts.common.resolution",
+            "comments": "system.history",
+            "api_url": "url",
+        },
+        markup.from_html,
+        AZURE_SITE,
+        "{root}/_workitems/edit/{id}",
+    ),
+    Tracker(
         "GitLab",
         "iid + title, issue id + title + confidential",
         {"duplicate_of": "_links"},
@@ -201,7 +231,17 @@ def identify(columns: list[str], is_json: bool) -> Tracker:
     foreign = {"id", "title", "body"} & {f for f, found in matched.items() if found[0] != f}
     if "title" not in matched:
         foreign |= {"summary"} & matched.keys()
-    return NATIVE if not foreign and (is_json or "source" in columns) else UNKNOWN
+    if not foreign and (is_json or "source" in columns):
+        return NATIVE
+    return SUMMARIZED if _has_title_and_summary(columns) else UNKNOWN
+
+
+def _has_title_and_summary(columns: list[str]) -> bool:
+    matched = match_columns(columns, {}, {})
+    titles = set(map(meaning, matched.get("title", ()))) - set(names(ID_OR_TITLE))
+    if "body" in matched:  # beside a summary and a description, a name is likely a person's
+        titles.discard("name")
+    return not titles.isdisjoint(names(SUMMARIES)) and not titles.issubset(names(SUMMARIES))
 
 
 def has_marks(columns: Iterable[str], marks: str) -> bool:

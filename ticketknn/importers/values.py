@@ -18,8 +18,14 @@ REFERENCE_KEYS = frozenset(
 """An object with only these keys stands for one value. Any other is a set of named details."""
 CHANNEL_KEYS = ("summary", "subject", "description", "details", "body")
 """Where PagerDuty's record of an alert has its text. Its other keys include a credential."""
-COMMENT_KEYS = ("body", "text", "content", "comment", "note", "value", "nodes", "edges", "node")
-TIME_KEYS = ("created", "createdAt", "created_at", "creation_time", "sys_created_on", "date")
+COMMENT_KEYS = (
+    *("body", "text", "content", "comment", "note", "notes", "value"),
+    *("nodes", "edges", "node"),
+)
+TIME_KEYS = (
+    *("created", "createdAt", "created_at", "created_on", "creation_time", "sys_created_on"),
+    "date",
+)
 """Where a comment has its time."""
 
 Comment = tuple[datetime | None, str]
