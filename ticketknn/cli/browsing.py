@@ -1,6 +1,5 @@
 """Looking at a history: `show`, `list` and `info`. None of them loads a model."""
 
-import os
 import sys
 from collections.abc import Iterator
 from datetime import datetime
@@ -23,7 +22,6 @@ if TYPE_CHECKING:
     from ticketknn.history import History
     from ticketknn.ticket import Ticket
 
-NAME_COLUMNS = 13
 LINKS_READ_AT_ONCE = 100
 
 since_option = click.option(
@@ -46,6 +44,7 @@ def show_command(id_: str, as_json: bool, demo: bool, db: str | None) -> None:
     Example:
       ticketknn show OPS-212
     """
+    from ticketknn.cli.ticket_screen import ticket_screen
     from ticketknn.triage.json_records import ticket_record
 
     with open_history(db, demo=demo) as history:
@@ -54,7 +53,7 @@ def show_command(id_: str, as_json: bool, demo: bool, db: str | None) -> None:
     if as_json:
         print_json(ticket_record(ticket, duplicates))
     else:
-        click.echo("\n".join(_in_full(ticket, duplicates)))
+        click.echo("\n".join(ticket_screen(ticket, duplicates)))
 
 
 @click.command("list")
@@ -131,9 +130,9 @@ def info_command(as_json: bool, demo: bool, db: str | None) -> None:
     Example:
       ticketknn info
     """
+    from ticketknn.cli.ticket_screen import named_values
     from ticketknn.search.learnt import Learnt, describe
     from ticketknn.triage import phrases
-    from ticketknn.triage.layout import screen_size, wrap
 
     with open_history(db, demo=demo) as history:
         info, learnt = history.info(), Learnt.read(history.store.local.settings())
@@ -147,11 +146,15 @@ def info_command(as_json: bool, demo: bool, db: str | None) -> None:
         }
         print_json({"location": info.location, **counts, **about})
     elif info.counts:
-        imported = f"{info.imported.astimezone():%Y-%m-%d %H:%M}" if info.imported else "never"
-        click.echo(f"history      {info.location}\nholds        {phrases.history_size(info)}")
-        click.echo(f"model        {info.model}\nlast import  {imported}")
-        profile = wrap(describe(learnt), screen_size()[0] - NAME_COLUMNS, 4)
-        click.echo("profile      " + f"\n{' ' * NAME_COLUMNS}".join(profile))
+        last = f"{info.imported.astimezone():%Y-%m-%d %H:%M}" if info.imported else "never"
+        values: dict[str, object] = {
+            "history": info.location,
+            "holds": phrases.history_size(info),
+            "model": info.model,
+            "last import": last,
+            "profile": describe(learnt),
+        }
+        click.echo("\n".join(named_values(values)))
     else:
         click.echo(phrases.empty_history(info))
 
@@ -178,59 +181,3 @@ def _row(ticket: "Ticket") -> tuple[str, ...]:
         clip(ticket.service or "", 20),
         clip(headline(ticket), 200),
     )
-
-
-def _in_full(ticket: "Ticket", duplicates: list["Ticket"]) -> Iterator[str]:
-    from ticketknn.triage import phrases
-    from ticketknn.triage.layout import one_line, screen_size, wrap
-
-    def lines(text: str) -> Iterator[str]:
-        """Prose is wrapped on a terminal. In a pipe, and in a trace, lines stay as they are."""
-        for line in text.split("\n"):
-            is_prose = is_bounded and line[:1].strip()
-            yield from wrap(line, screen_size()[0], len(line)) if is_prose else [line]
-
-    is_bounded = sys.stdout.isatty() or "COLUMNS" in os.environ
-    for line in lines(f"{one_line(ticket.id)}  {phrases.headline(ticket)}"):
-        yield click.style(line, bold=True)
-    events = sum(sighting.count for sighting in ticket.sightings)
-    fields = {
-        "kind": None if ticket.kind == "ticket" else ticket.kind,
-        "source": ticket.source,
-        "created": ticket.created and f"{ticket.created:%Y-%m-%d %H:%M %z}",
-        **{name: getattr(ticket, name) for name in ("state", "service", "status", "team", "url")},
-        "duplicate of": ticket.duplicate_of,
-        "linked with": ", ".join(map(phrases.dated, duplicates)) or None,
-        "seen": phrases.counted(events, "time") if events else None,
-    }
-    for name, value in fields.items():
-        room = screen_size()[0] - NAME_COLUMNS
-        parts = [value] if name == "url" else wrap(str(value), room, len(str(value)))
-        for number, part in enumerate(parts if value is not None else ()):
-            yield f"{'' if number else name:<{NAME_COLUMNS}}{part}"
-    for heading, text in _sections(ticket, duplicates):
-        if text:
-            first, *rest = lines(f"{heading}: {text}" if heading else text)
-            yield "\n" + first.replace(heading, click.style(heading, bold=True), bool(heading))
-            yield from rest
-
-
-def _sections(ticket: "Ticket", duplicates: list["Ticket"]) -> Iterator[tuple[str, str | None]]:
-    """Yield a ticket's texts with their headings. The last is the fix that `similar` shows."""
-    from ticketknn.fixes.choosing import best_remedy
-    from ticketknn.triage.phrases import provenance
-
-    first, _, rest = ticket.body.partition("\n")
-    yield "", rest.lstrip("\n") if first == ticket.title else ticket.body
-    yield from ((f"Comment {n}", comment) for n, comment in enumerate(ticket.comments, 1))
-    yield "Diagnosis" if ticket.kind == "runbook" else "Summary", ticket.summary
-    remedy = best_remedy(ticket, duplicates)
-    where = provenance(remedy, ticket, duplicates) if remedy else ""
-    is_recorded = remedy and not where
-    for fix in ticket.fixes:
-        when = f"{fix.recorded:%Y-%m-%d}" if fix.recorded else None
-        yield ", ".join(filter(None, ("Fix", when, fix.author))), fix.text
-    if not ticket.fixes:
-        yield "Fix" if is_recorded else "Resolution", ticket.resolution
-    if not is_recorded:
-        yield (f"Fix, {where}", remedy.text) if remedy else ("", "no fix recorded")

@@ -1,20 +1,20 @@
 """Where a history lives: in a file, or on a server with a copy in a file."""
 
 import os
-import re
 from pathlib import Path
 
 from ticketknn.errors import StoreError
 from ticketknn.store.local import LocalStore, data_folder
+from ticketknn.text.regex import Regex
 
-LIBPQ_FORM = re.compile(r"\A(?:postgres(?:ql)?://|[a-z_]+\s*=)")
-"""The start of `postgresql://db/history`, or of `host=db dbname=history`."""
-OTHER_CONNECTION = re.compile(
-    r"""\A["']?(?: [a-z][a-z0-9+.-]+:         # jdbc:postgresql://db, ops:pw@db/history
-                 | [a-z][a-z_ ]*=             # Server=db;Password=pw
-                 | [^/\\\s]+@[^/\\\s]+:\d+/   # ops@db:5432/history
-               )""",
-    re.IGNORECASE | re.VERBOSE,
+LIBPQ_FORM = Regex(r"postgres(?:ql)?://|[a-z_]+\s*=", example="host=db dbname=history")
+"""The start of a URL or of settings that libpq reads."""
+OTHER_CONNECTION = Regex(
+    r"""(?ix) ["']?(?: [a-z][a-z0-9+.-]+:         # jdbc:postgresql://db, ops:pw@db/history
+                     | [a-z][a-z_ ]*=             # Server=db;Password=pw
+                     | [^/\\\s]+@[^/\\\s]+:\d+/   # ops@db:5432/history
+                   )""",
+    example="jdbc:postgresql://db",
 )
 """The start of what is meant to reach a server, but is not a form that libpq reads."""
 
