@@ -80,3 +80,13 @@ def test_markdown_numbers_the_rows_of_a_log_alone(sample):
     assert sample.triage(POOL).markdown().startswith(f"`{POOL}`\n")
     log = sample.triage_log(io.StringIO(f"ERROR {POOL}\n"))
     assert f"**1. ERROR · 1×** `{POOL}`" in log.markdown()
+
+
+def test_markdown_shows_the_root_cause_of_a_long_trace(sample):
+    trace = (
+        f"ERROR java.lang.IllegalStateException: could not {'really ' * 30}publish\n"
+        "\tat shop.Queue.publish(Queue.java:40)\n"
+        "Caused by: java.net.UnknownHostException: broker\n"
+        "\tat shop.Net.open(Net.java:7)\n"
+    )
+    assert "UnknownHostException: broker`" in sample.triage_log(io.StringIO(trace)).markdown()

@@ -7,14 +7,12 @@ from ticketknn.cli.screen import SPARE_LINES, Panel
 from ticketknn.triage import phrases
 from ticketknn.triage.answer import Answer
 from ticketknn.triage.finding import Finding
-from ticketknn.triage.layout import clip, pad, screen_size, table, width, wrap
+from ticketknn.triage.layout import clip, clip_error, pad, screen_size, table, width, wrap
 
 BARS = "▁▂▃▄▅▆▇█"
 MARGIN = 4
 LEAST_ERROR = 44
 """Columns are dropped from the rows until this much of each error can be shown."""
-CAUSE = "Caused by: "
-FRAME = "\n  at "
 FIRST_ERROR_LINES = 4
 BRIEF_FIX_LINES = 2
 
@@ -74,17 +72,14 @@ def sparkline(counts: list[int]) -> str:
 
 def _error(finding: Finding, lead: str, in_full: bool) -> Iterator[str]:
     columns = screen_size()[0] - width(lead)
-    text = finding.result.query.text
-    first, *rest = text.partition(FRAME)[0].split("\n")
-    # Two traces may differ in nothing but their root causes, so a root cause is always shown.
-    causes = [line for line in text.split("\n") if line.startswith(CAUSE)]
+    parts = phrases.gist(finding)
     if in_full:
-        parts = [first, *(causes[-1:] or rest)]
-        lines = [line for part in parts for line in wrap(part, columns, 2)][:FIRST_ERROR_LINES]
-    elif causes:
-        lines = [clip(first, columns), clip(causes[-1], columns)]
+        most = FIRST_ERROR_LINES if len(parts) == 1 else FIRST_ERROR_LINES // 2
+        lines = [line for part in parts for line in wrap(part, columns, most)][:FIRST_ERROR_LINES]
+    elif parts[-1].startswith(phrases.CAUSE):  # Two traces may differ in their root causes alone.
+        lines = [clip_error(part, columns) for part in parts]
     else:
-        lines = [clip(" · ".join((first, *rest)), columns)]
+        lines = [clip_error(" · ".join(parts), columns)]
     for number, line in enumerate(lines or [""]):
         yield (" " * width(lead) if number else lead) + line
 

@@ -9,6 +9,7 @@ NOT_NARROW = re.compile("[^ -\u02ff–—‘’“”•…→▁-█]")  # 连
 """Text without these has one column for each character, and is spared the import of wcwidth."""
 BREAK = re.compile(r"\n[^\S\n]*+(?=\n|[-*•] |\d{1,2}[.)、])")  # "\n- check the disk"
 """The start of a paragraph, or of an item of a list."""
+LAST_CLAUSE = re.compile(r"(?:: |：)[^\W\d][^:：]*+$")  # ": no route to host"
 
 
 def one_line(text: str) -> str:
@@ -33,6 +34,14 @@ def width(text: str) -> int:
 def clip(text: str, columns: int) -> str:
     """The text on one line, cut to fit."""
     return cut(one_line(text[: 8 * columns]), columns)
+
+
+def clip_error(text: str, columns: int) -> str:
+    """Like `clip`, but keep the error's last clause if it is short, as the cause stands there."""
+    clipped, cause = clip(text, columns), LAST_CLAUSE.search(one_line(text[-columns:]))
+    if not (cause and clipped.endswith("…") and width(cause[0]) <= columns // 2):
+        return clipped
+    return clip(text.rpartition(cause[0][0])[0], columns - width(cause[0])) + cause[0]
 
 
 def cut(text: str, columns: int) -> str:

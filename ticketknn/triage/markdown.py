@@ -8,7 +8,7 @@ from ticketknn.results import Match
 from ticketknn.ticket import Ticket
 from ticketknn.triage import phrases
 from ticketknn.triage.finding import Finding
-from ticketknn.triage.layout import clip
+from ticketknn.triage.layout import clip, clip_error, width
 
 SPECIAL = re.compile(r"[\\`*_\[\]<>&~|#!]")  # *
 LIVE = re.compile(r"@(?=\w)|:(?=//)|(?<=www)(?=\.)")  # @channel; a bare link
@@ -56,7 +56,7 @@ def _finding(finding: Finding, *, alone: bool, is_log: bool) -> Iterator[str]:
     result, in_full = finding.result, finding.row == 1
     level, count = (finding.level or "").upper(), f"{finding.count:,}×"
     facts = " · ".join(filter(None, (level, count, phrases.span(finding), phrases.origin(finding))))
-    error = _code(result.query.text, LONGEST_ERROR if in_full else LONGEST_BRIEF_TEXT)
+    error = _code(phrases.gist(finding), LONGEST_ERROR if in_full else LONGEST_BRIEF_TEXT)
     yield error if alone and not is_log else f"**{finding.row}. {escaped(facts)}** {error}"
     yield ""
     if not result.similar:
@@ -100,7 +100,10 @@ def escaped(text: str, longest: int = LONGEST_BRIEF_TEXT) -> str:
     return LIVE.sub("\\g<0>\u200b", SPECIAL.sub(r"\\\g<0>", clip(text, longest)))
 
 
-def _code(text: str, longest: int) -> str:
-    text = clip(text, longest)
+def _code(lines: list[str], longest: int) -> str:
+    """An error as inline code. Its first line leaves at least half of the room to the others."""
+    first, rest = lines[0], " · ".join(lines[1:])
+    first = clip_error(first, max(longest // 2, longest - width(rest) - 3) if rest else longest)
+    text = f"{first} · {clip_error(rest, longest - width(first) - 3)}" if rest else first
     fence = "`" * (max(map(len, BACKQUOTES.findall(text)), default=0) + 1)
     return f"{fence} {text} {fence}" if "`" in text else f"`{text}`"

@@ -26,6 +26,8 @@ SECONDS_IN = {
 }
 USUAL_STATES = ("resolved", "closed", "done", "fixed")
 """Most past tickets are in one of these states, so a match names only the others."""
+CAUSE = "Caused by: "
+FRAME = "\n  at "
 
 GENERIC = "Too generic to identify an incident. Give more of the error."
 
@@ -262,6 +264,14 @@ def _how_many_seen(findings: list[Finding]) -> str:
     related = f"{len(matched) - seen:,} related, " if len(matched) > seen else ""
     new = len(findings) - len(matched)
     return f", {len(findings):,} distinct: {seen:,} seen before, {related}{new:,} not"
+
+
+def gist(finding: Finding) -> list[str]:
+    """An error's first line, and then its root cause or else its other lines, without frames."""
+    text = finding.result.query.text
+    first, *rest = text.partition(FRAME)[0].split("\n")
+    causes = [line for line in text.split("\n")[1:] if line.startswith(CAUSE)]
+    return [first, *(causes[-1:] or rest)]
 
 
 def origin(finding: Finding) -> str:
