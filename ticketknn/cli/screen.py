@@ -117,7 +117,7 @@ def match_screen(answer: Answer, *, explain: bool, everything: bool) -> Iterator
     result = answer.findings[0].result
     panel, (columns, height) = Panel(result), screen_size()
     if not result.similar:
-        yield from panel.unmatched(phrases.not_seen(result, answer))
+        yield from panel.unmatched(phrases.not_seen(result, answer.searched, answer.options))
         yield from panel.note(phrases.sightings(result))
         return
     best, *others = result.similar

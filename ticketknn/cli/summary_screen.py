@@ -23,7 +23,8 @@ def summary_screen(answer: Answer, *, everything: bool, explain: bool) -> Iterat
     lines = [line for text in answer.heading() for line in wrap(text, columns, 3)]
     ending = []
     if answer.searched and answer.searched.counts and not answer.matched:
-        ending = wrap(f"Nothing similar in {phrases.searched(answer)}.", columns, 2)
+        searched = phrases.searched(answer.searched, answer.options)
+        ending = wrap(f"Nothing similar in {searched}.", columns, 2)
     shown = rows if everything else rows[: height // 2]
     for finding, lead in zip(shown, leads(shown, [f"#{f.row}" for f in shown]), strict=True):
         in_full = explain or finding.row == 1

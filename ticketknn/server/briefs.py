@@ -81,7 +81,7 @@ def _finding(finding: Finding, answer: Answer, most_matches: int) -> Brief:
     best = result.similar[0] if result.similar else None
     note = phrases.GENERIC if result.generic else None
     if answer.searched and not best:
-        note = phrases.not_seen(result, answer)
+        note = phrases.not_seen(result, answer.searched, answer.options)
     return {
         "row": finding.row,
         "error": query.text,

@@ -54,7 +54,7 @@ def _answer(answer: Answer, longest_fix: int) -> Iterator[Line]:
     if result.similar:
         yield from _match(result.similar[0], longest_fix)
     elif answer.searched:
-        not_seen = phrases.not_seen(result, answer)
+        not_seen = phrases.not_seen(result, answer.searched, answer.options)
         yield [Span(phrases.unmatched(result), bold=True), Span(f" {not_seen}")]
     if result.nearest:
         yield [Span(phrases.nearest(result.nearest, LONGEST_BRIEF_TEXT))]

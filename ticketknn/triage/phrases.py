@@ -12,7 +12,6 @@ from ticketknn.triage.layout import clip, one_line
 
 if TYPE_CHECKING:
     from ticketknn.logs import Totals
-    from ticketknn.triage.answer import Answer
 
 DAY = 86400
 SECONDS_IN = {
@@ -205,25 +204,26 @@ def empty_history(info: Info) -> str:
     )
 
 
-def not_seen(result: Result, answer: "Answer") -> str:
+def not_seen(result: Result, info: Info | None, options: Options) -> str:
     """Not seen before in 4,423 tickets (last import yesterday)."""
     if result.generic:
         return GENERIC
     if verdict := _hidden_verdict(result):
         return f"The best match is only {verdict}, which --min-verdict hides."
-    if not (result.matches or result.sightings) and (scope := _scope(answer.options)):
+    if not (result.matches or result.sightings) and (scope := _scope(options)):
         return f"There are no tickets {scope}."
     lead = "No ticket for it among" if result.sightings else "Not seen before in"
-    return f"{lead} {searched(answer)}."
+    return f"{lead} {searched(info, options)}."
 
 
-def searched(answer: "Answer") -> str:
+def searched(info: Info | None, options: Options) -> str:
     """Which tickets were searched, and how fresh they are."""
-    info, scope = answer.searched, _scope(answer.options)
     if not (info and info.counts):
         return "an empty history"
     imported = f"last import {ago(info.imported)}" if info.imported else "no import yet"
-    return f"{f'the tickets {scope}' if scope else history_size(info)} ({imported})"
+    scope = _scope(options)
+    tickets = f"the tickets {scope}" if scope else history_size(info)
+    return f"{tickets} ({imported})"
 
 
 def _scope(options: Options) -> str:
