@@ -152,3 +152,12 @@ def test_the_command(history, tmp_path):
     (record,) = run_json("recurring", "--since", "30d", "--only-service", "s3")
     assert (record["count"], record["tickets"], record["came_back"]) == (2, ["S3-1", "S3-0"], True)
     assert "| 2× | s3: @\u200ball \\| \\*磁盘\\*" in run("recurring", "--markdown").stdout
+
+
+def test_one_title_with_different_exceptions_is_two_problems(history):
+    causes = ("BadHostKeyException: Host key does not match", "AuthenticationException: Refused")
+    history.save(
+        Ticket(f"{'AB'[n % 2]}{n}", "Bank file upload fails", f"{n} files late\n{causes[n % 2]}")
+        for n in range(4)
+    )
+    assert groups(history) == [["A0", "A2"], ["B1", "B3"]]

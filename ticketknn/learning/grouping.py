@@ -18,6 +18,7 @@ from ticketknn.search.holding import find_holders
 from ticketknn.search.question import ask
 from ticketknn.search.snapshot import Snapshot
 from ticketknn.text import find_traces
+from ticketknn.text.regex import Regex
 
 LEAST_LIKENESS = 0.55
 """Two tickets are one problem from this likeness. `benchmarks/recurring.py` shows the trade."""
@@ -26,6 +27,7 @@ TITLE_BONUS = 0.15
 KEY_WORDS = 6
 REACH = 3
 """A ticket is compared with the last `REACH` others that have each of its strongest words."""
+EXCEPTION = Regex(r"\b[A-Z]\w{1,80}+(?:(?<=\wError)|(?<=\wException))", example="KeyError")
 
 
 class Traits(NamedTuple):
@@ -33,6 +35,7 @@ class Traits(NamedTuple):
 
     services: frozenset[int]
     statuses: frozenset[int]
+    exceptions: frozenset[str]
     traced: frozenset[int]
     """The rows that have traces. Reading those is slow, so it is left until it can decide."""
     title: Title
@@ -42,6 +45,7 @@ class Traits(NamedTuple):
         return Traits(
             self.services | other.services,
             self.statuses | other.statuses,
+            self.exceptions | other.exceptions,
             self.traced | other.traced,
             max(self.title, other.title, key=lambda title: len(title.words)),
         )
@@ -53,6 +57,7 @@ class Traits(NamedTuple):
         return (
             differ(self.services, other.services)
             or differ(self.statuses, other.statuses)
+            or differ(self.exceptions, other.exceptions)
             or self.title.clashes(other.title)
             or (bool(self.traced and other.traced) and differ(traces(self), traces(other)))
         )
@@ -74,7 +79,9 @@ def find_groups(
         if (root := groups[row]) not in traits:
             codes = (int(snapshot.column(name)[root]) for name in ("service", "status"))
             services, statuses = (frozenset({code} - {0}) for code in codes)
-            traits[root] = Traits(services, statuses, frozenset({root} & traced), titles[root])
+            exceptions = frozenset(EXCEPTION.compiled.findall(labels.tickets[root].body))
+            own = frozenset({root} & traced)
+            traits[root] = Traits(services, statuses, exceptions, own, titles[root])
         return traits[root]
 
     def join(one: int, other: int) -> None:
