@@ -71,9 +71,10 @@ def test_an_error_that_the_title_shows_is_not_repeated(history, monkeypatch):
 
 
 def test_differing_fixes_do_not_repeat_the_one_that_is_shown(sample):
-    text = " ".join(shown(sample.triage("read: connection reset by peer")))
-    assert text.count("terminationDrainDuration") == 1
-    assert "the fix above" in text
+    answer = sample.triage("read: connection reset by peer")
+    for text in (" ".join(shown(answer)), answer.markdown()):
+        assert text.count("terminationDrainDuration") == 1
+        assert "the fix above" in text
 
 
 def test_markdown_numbers_the_rows_of_a_log_alone(sample):

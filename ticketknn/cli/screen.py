@@ -90,11 +90,11 @@ class Panel:
 
     def alternatives(self) -> Iterator[str]:
         """The different ways in which the error was fixed, under its best match."""
-        ways, shown = self.result.alternatives, self.result.similar[0].remedy
+        ways = self.result.alternatives
         if ways:
             yield from self.note(f"Seen {phrases.fixes_differ(self.result)}:")
         for way in ways[:MOST_ALTERNATIVES]:
-            text = "the fix above" if way.remedy == shown else way.remedy.text
+            text = phrases.other_fix(way, self.result)
             lines = wrap(f"{phrases.alternative(way)}: {text}", self._columns - 3, 2)
             yield from (self._line(f"   {line}" if at else line) for at, line in enumerate(lines))
         if len(ways) > MOST_ALTERNATIVES:

@@ -33,7 +33,9 @@ def markdown(heading: list[str], rows: list[Finding], *, everything: bool) -> st
             lines.pop()
         room -= _size(lines)
         if room < 0 and finding.row > 1 and not everything:
-            parts.append(f"{len(rows) - finding.row + 1:,} more distinct errors are left out.")
+            left = len(rows) - finding.row + 1
+            errors = "error is" if left == 1 else "errors are"
+            parts.append(f"{left:,} more distinct {errors} left out.")
             break
         parts.append("\n".join(lines))
     return "\n\n".join(parts) + "\n"
@@ -64,7 +66,7 @@ def _finding(finding: Finding, *, alone: bool, is_log: bool) -> Iterator[str]:
         yield f"- **{phrases.unmatched(result)}** {escaped(nearest, LONGEST_ERROR)}".rstrip()
     elif finding.explained_in:
         label, name = phrases.label(result.similar[0]), escaped(result.similar[0].ticket.id)
-        yield f"- **{label}** {name}, as for {finding.explained_in}"
+        yield f"- **{label}** {name}, as for row {finding.explained_in}"
     else:
         yield _match(result.similar[0], LONGEST_FIX if in_full else LONGEST_BRIEF_TEXT)
     if result.generic:
@@ -72,7 +74,8 @@ def _finding(finding: Finding, *, alone: bool, is_log: bool) -> Iterator[str]:
     if result.alternatives and not finding.explained_in:
         yield f"- Seen {phrases.fixes_differ(result)}."
         for way in result.alternatives if in_full else ():
-            yield f"  - {escaped(phrases.alternative(way))}: {escaped(way.remedy.text)}"
+            fix = phrases.other_fix(way, result)
+            yield f"  - {escaped(phrases.alternative(way))}: {escaped(fix)}"
     yield from (_match(match, LONGEST_BRIEF_TEXT) for match in result.similar[1:] if alone)
     notes = (phrases.sightings(result), result.owner and phrases.likely_owner(result.owner))
     yield from (f"- {escaped(note)}" for note in notes if note)

@@ -150,6 +150,12 @@ def alternative(way: Alternative) -> str:
     return f"{way.count:,}× {', '.join(filter(None, about))}"
 
 
+def other_fix(way: Alternative, result: Result) -> str:
+    """The text of one of the differing fixes, unless the best match has just shown it."""
+    is_shown = result.similar and way.remedy == result.similar[0].remedy
+    return "the fix above" if is_shown else way.remedy.text
+
+
 def fixes_differ(result: Result) -> str:
     return f"in {sum(way.count for way in result.alternatives):,} incidents, fixes differ"
 
