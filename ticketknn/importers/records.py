@@ -26,6 +26,8 @@ OPTIONAL_FIELDS = (
 )
 """An export that has no column for one of these leaves its stored value alone."""
 
+# t-3fa2c19b07de, the id of a row that has none. A second digest tells apart rows with one text.
+MADE_ID = re.compile(r"t(?:-[0-9a-f]{12})+")
 # 11, 695bce3d-4621-4630-8ae1-24eb89c22d6e: the id of a service or team, and not its name
 OPAQUE_NAME = re.compile(r"\d+|[0-9a-f-]{32,36}")
 # The "/" and the "(#12)" around "/Checkout/Payments(#12)", which is how ZenTao writes a module

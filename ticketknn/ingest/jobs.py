@@ -18,6 +18,7 @@ from ticketknn.importers import (
 )
 from ticketknn.ingest.log_tickets import LogTickets
 from ticketknn.ingest.sources import Sources
+from ticketknn.ingest.unnumbered import Unnumbered
 from ticketknn.logs import LogFormat
 from ticketknn.store.tables import Tables
 from ticketknn.text import reads_like_failure, redact
@@ -63,6 +64,7 @@ class Import:
         self.having: Counter[str] = Counter()
         """How many tickets have a recorded fix, comments, an error line, a service and a link."""
         self._sources = Sources(tables)
+        self._unnumbered = Unnumbered(tables)
         self._logs = LogTickets(tables)
         self._read_before = {job.path for job in remembered(tables)}
         self._on_open = on_open
@@ -94,6 +96,8 @@ class Import:
             tickets = export.tickets
         else:
             export = report.export = read_export(report.path, options)
+            if export.naming != "history":  # a backup's ids stay as they are
+                export.tickets = self._unnumbered.recognise(export.tickets)
             is_reread = report.path.resolve() in self._read_before
             tickets = self._sources.place(export, options.source, is_reread=is_reread)
         self._on_open(report)

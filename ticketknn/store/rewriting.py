@@ -2,11 +2,11 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import TypeVar
+from typing import Any, TypeVar
 
-from ticketknn.ticket import TeamRecord, Ticket, Tracked
+from ticketknn.ticket import Fix, TeamRecord, Ticket, Tracked
 
-Item = TypeVar("Item", Ticket, TeamRecord, Tracked)
+Item = TypeVar("Item", Fix, TeamRecord, Tracked)
 
 _TEXTS = ("title", "body", "service", "status", "resolution", "state", "url", "team", "summary")
 
@@ -14,18 +14,18 @@ _TEXTS = ("title", "body", "service", "status", "resolution", "state", "url", "t
 def rewritten(ticket: Ticket, rewrite: Callable[[str], str]) -> Ticket:
     """Return the ticket with its texts rewritten. Ids, sources and links are left alone."""
 
+    def texts(item: object, *names: str) -> dict[str, Any]:
+        values = ((name, getattr(item, name)) for name in names)
+        return {name: rewrite(value) for name, value in values if isinstance(value, str)}
+
     def changed(item: Item, *names: str) -> Item:
-        texts = {name: getattr(item, name) for name in names}
-        new = {name: rewrite(text) for name, text in texts.items() if isinstance(text, str)}
-        return replace(item, **new)  # type: ignore[arg-type]
+        return replace(item, **texts(item, *names))
 
     return replace(
-        changed(ticket, *_TEXTS),
+        ticket,
+        **texts(ticket, *_TEXTS),
         comments=tuple(map(rewrite, ticket.comments)),
-        fixes=tuple(
-            replace(fix, text=rewrite(fix.text), author=fix.author and rewrite(fix.author))
-            for fix in ticket.fixes
-        ),
+        fixes=tuple(changed(fix, "text", "author") for fix in ticket.fixes),
         records=tuple(
             changed(record, "author", "service", "status")
             if record.kind in ("link", "unlink")

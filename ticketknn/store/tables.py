@@ -84,6 +84,9 @@ class Tables:
         sql = "SELECT number FROM tk_tickets WHERE number <= ? ORDER BY number"
         return [number for (number,) in self._run(sql, until)]
 
+    def ids(self) -> list[str]:
+        return [id_ for (id_,) in self._run("SELECT id FROM tk_tickets")]
+
     def with_keys(self, keys: Collection[Key]) -> dict[Key, Stored]:
         wanted = set(keys)
         found = self.where_in("id", {id_ for _, id_ in wanted})
