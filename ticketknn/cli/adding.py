@@ -81,10 +81,8 @@ def add_command(
     elif not (error["text"] or body or sys.stdin.isatty()):
         error = _piped_error(log_format) or error
     written = scrub_text(error.pop("text")).strip()
-    first, _, rest = written.partition("\n")
     if not title:
-        whole = len(first) <= LONGEST_TITLE
-        title, written = (first, rest) if whole else (first[:LONGEST_TITLE] + "…", written)
+        title, written = _title_and_rest(written)
     if created := error.pop("created", None):
         error["created"] = datetime.fromisoformat(created)
     fields = error | {name: value for name, value in given.items() if value}
@@ -97,7 +95,14 @@ def add_command(
         click.echo(clip(f"Added {ticket.id}: {phrases.headline(ticket)}", screen_size()[0]))
 
 
+def _title_and_rest(text: str) -> tuple[str, str]:
+    """The first line is the title. If it has to be cut for that, the body has it in full."""
+    first, _, rest = text.partition("\n")
+    return (first, rest) if len(first) <= LONGEST_TITLE else (f"{first[:LONGEST_TITLE]}…", text)
+
+
 def _piped_error(log_format: GetLogFormat) -> dict[str, Any] | None:
+    """Read the one error on standard input, in the form of a row of the last summary."""
     from ticketknn.logs import Summary
     from ticketknn.logs.streams import read_text, whole_lines
 
@@ -116,7 +121,8 @@ def _piped_error(log_format: GetLogFormat) -> dict[str, Any] | None:
         )
     event = errors[0].event
     text = "\n".join(error.event.text for error in errors)
-    if totals.continuation and totals.events == 1 and not totals.below_level:  # keep it all
+    if totals.continuation and totals.events == 1 and not totals.below_level:
+        # An event keeps only the main lines of its trace, and a ticket should have them all.
         text = text.partition("\n")[0] + "\n" + "".join(whole_lines(read_text(io.BytesIO(piped))))
     return {
         "text": text,

@@ -16,12 +16,13 @@ def merge(old: Ticket | None, new: Ticket) -> Ticket:
     tracked = _filled(stored, arriving) if is_older(new, old) else _filled(arriving, stored)
     if new.updated and new.updated == old.updated and tracked == stored:
         tracked = replace(tracked, exported=old.exported)  # a fresh export must not rewrite it
-    if old.sightings:
+    if old.sightings:  # a remembered error keeps the text with which it was first seen
         sightings = join_sightings(*old.sightings, *new.sightings)
         tracked = replace(stored if new.sightings else tracked, sightings=sightings)
     if not (our_records or its_records):
         return tracked
 
+    # What the tracker has changed here is newer than any fix that this export does not know of.
     changed = ["resolution"] if tracked.resolution != stored.resolution else []
     changed += ["state"] if stored.state and tracked.state not in (stored.state, None) else []
     its_ids = {record.id for record in its_records}

@@ -29,6 +29,7 @@ class Title(NamedTuple):
     pattern: str
     words: frozenset[str]
     is_telling: bool
+    """Whether it says enough that two tickets which share it are likely one problem."""
 
     @classmethod
     def of(cls, ticket: Ticket) -> Self:

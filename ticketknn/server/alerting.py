@@ -15,9 +15,9 @@ from ticketknn.text.alerts import Alert
 from ticketknn.triage.phrases import counted
 
 MOST_WAITING = 100
-"""The notifications that may wait while the chat is slow or down."""
+"""This many notifications may wait while the chat is slow or down."""
 MOST_REMEMBERED = 100_000
-"""The firing alerts that are remembered as answered. The longest unheard of is forgotten first."""
+"""This many alerts are remembered as answered. The one that has been quiet longest goes first."""
 MOST_IN_A_MESSAGE = 5
 
 
@@ -54,7 +54,7 @@ class Responder:
                 self._answer(alerts)
 
     def _answer(self, alerts: Sequence[Alert]) -> None:
-        """If this fails, nothing is remembered, so the sender's next reminder gets the answer."""
+        """Post one message. If that fails, the sender's next reminder gets the answer."""
         for alert in alerts:
             if not alert.firing:
                 self._answered.pop(_identity(alert), None)

@@ -25,7 +25,7 @@ from ticketknn.ticket import Ticket
 from ticketknn.triage.json_records import ticket_record
 
 SEARCHES_AT_ONCE = 4
-"""Enough that a long log holds nobody up. More would only queue for the interpreter's lock."""
+"""With this many, a long log holds nobody up. More would only queue for the interpreter's lock."""
 
 _searchers = ThreadPoolExecutor(SEARCHES_AT_ONCE)
 """Searches have threads of their own, so that an alert is acknowledged however many are waiting."""
@@ -114,6 +114,7 @@ def _findings(history: History, body: SimilarBody) -> Findings:
 
 
 def _find(history: History, id: str) -> Ticket:
+    """A write looks for its ticket here first, so that an unknown one gets 404 and not 400."""
     try:
         return history.get(id)
     except InputError as error:

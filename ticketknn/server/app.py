@@ -69,6 +69,7 @@ async def health() -> dict[str, str]:
 
 
 async def _refuse(_: Request, error: TicketknnError) -> JSONResponse:
+    """Bad input is the client's fault. Any other error is the history's or the model's."""
     message = scrub_text(str(error))
     if isinstance(error, InputError):
         return JSONResponse({"detail": message}, 400)

@@ -17,10 +17,10 @@ from ticketknn.triage.problem import Problem
 Brief = dict[str, Any]
 
 MOST_CHARACTERS = 12_000
-"""No reply is longer, as JSON."""
+"""No reply is longer than this, once it is written as JSON."""
 LONGEST_TEXT = 600
 LONGEST_PASSAGE = 4000
-"""A ticket's body, or one of its comments."""
+"""This limit is for a ticket's body and for each of its comments."""
 LONGEST_LIST = 5
 EMPTY: tuple[object, ...] = (None, "", [])
 PROBLEM_FIELDS = (
@@ -39,7 +39,7 @@ def answer_brief(answer: Answer, most_matches: int) -> Brief:
 
 
 def ticket_brief(ticket: Ticket, duplicates: list[Ticket], first_comment: int) -> Brief:
-    """The ticket, with as many comments as there is room for, starting at `first_comment`."""
+    """Give a ticket with as many comments as there is room for, starting at `first_comment`."""
     record = ticket_record(ticket, duplicates)
     head = _short(
         {name: record[name] for name in TICKET_FIELDS}

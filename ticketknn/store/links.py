@@ -7,6 +7,7 @@ from ticketknn.store.tables import Tables
 from ticketknn.ticket import Key, Ticket
 
 MOST_HOPS = 8
+"""Links are followed this far from a ticket. Each step is another round of queries."""
 
 
 def link_to(original: Ticket, duplicate: Ticket) -> str:
@@ -25,12 +26,10 @@ def incidents(tables: Tables, tickets: Iterable[Ticket]) -> dict[Key, list[Ticke
     frontier = [ticket for (ticket,) in groups.values()]
     for _ in range(MOST_HOPS):
         targets = {t.duplicate_of for t in frontier if t.duplicate_of}
-        originals = tables.where_in("id", targets | {x.rpartition("#")[2] for x in targets})
+        ids = targets | {target.rpartition("#")[2] for target in targets}
+        originals = [ticket for _, ticket in tables.where_in("id", ids)]
         duplicates = tables.naming({name for ticket in frontier for name in _names(ticket)})
-        links = [
-            *_links(frontier, [ticket for _, ticket in originals]),
-            *_links([ticket for _, ticket in duplicates], frontier),
-        ]
+        links = [*_links(frontier, originals), *_links(duplicates, frontier)]
         frontier = list({t.key: t for link in links for t in link if t.key not in groups}.values())
         groups |= {ticket.key: [ticket] for ticket in frontier}
         for link in links:
@@ -44,6 +43,7 @@ def incidents(tables: Tables, tickets: Iterable[Ticket]) -> dict[Key, list[Ticke
 
 
 def _links(duplicates: list[Ticket], originals: list[Ticket]) -> Iterable[tuple[Ticket, Ticket]]:
+    """Pair each duplicate with the original that it names, preferring one of its own source."""
     named: dict[str, list[Ticket]] = {}
     for original in originals:
         for name in _names(original):

@@ -24,8 +24,10 @@ def apply(tracked: Ticket, records: Sequence[TeamRecord]) -> Ticket:
     shown: dict[str, Any] = {}
     if ours := standing(records, "fix"):
         fixes = [Fix(fix.text, fix.recorded, fix.author) for fix in ours]
+        theirs = tracked.fixes or ([Fix(tracked.resolution)] if tracked.resolution else [])
+        # The tracker's fix goes after those of the team's that it has overtaken.
         earlier = sum(_is_overtaken(fix, said.resolution_after) for fix in ours)
-        fixes[earlier:earlier] = tracked.fixes or filter(None, [_fix(tracked.resolution)])
+        fixes[earlier:earlier] = theirs
         shown |= {"fixes": tuple(fixes), "resolution": fixes[-1].text}
         if not _is_overtaken(ours[-1], said.state_after):
             shown["state"] = "resolved"
@@ -95,7 +97,10 @@ def linked_key(ticket: Ticket) -> Key | None:
 
 
 def _records_of_fixes(ticket: Ticket) -> Iterable[TeamRecord]:
-    """Their ids come from their dates, so that a fix is known again in an old backup."""
+    """Make a record of each dated fix that has none.
+
+    Its id comes from its date, so that the same fix is recognised in an old backup.
+    """
     known = {record.recorded for record in ticket.records if record.kind == "fix"}
     seen: Counter[datetime] = Counter()
     for fix in ticket.fixes:
@@ -111,7 +116,3 @@ def _overridden(source: Ticket | Tracked) -> dict[str, Any]:
 
 def _is_overtaken(fix: TeamRecord, changed_after: datetime | None) -> bool:
     return changed_after is not None and fix.recorded <= changed_after
-
-
-def _fix(text: str | None) -> Fix | None:
-    return Fix(text) if text else None

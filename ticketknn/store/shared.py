@@ -102,7 +102,10 @@ class SharedStore(LocalStore):
             raise
 
     def _ask_in_time(self) -> tuple[Postgres, Head]:
-        """Like `_ask`, but give up when the server has been silent for too long."""
+        """Like `_ask`, but give up when the server has been silent for too long.
+
+        A thread does the asking, and puts None in the queue each time that the server replies.
+        """
         news: SimpleQueue[tuple[Postgres, Head] | Exception | None] = SimpleQueue()
 
         def ask() -> None:

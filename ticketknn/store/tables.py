@@ -107,16 +107,14 @@ class Tables:
             found += [Stored(asked_as[n], ticket) for n, ticket in self.where_in(column, asked_as)]
         return found
 
-    def naming(self, originals: Collection[str]) -> list[Stored]:
+    def naming(self, originals: Collection[str]) -> list[Ticket]:
         """Return the tickets whose `duplicate_of` is one of these names."""
         ids = [
             id_
             for table in ("tk_tickets", "tk_records")
             for (id_,) in self._in(f"SELECT id FROM {table} WHERE duplicate_of", originals)
         ]
-        return [
-            found for found in self.where_in("id", ids) if found.ticket.duplicate_of in originals
-        ]
+        return [t for _, t in self.where_in("id", ids) if t.duplicate_of in originals]
 
     def records(self, column: str, values: Iterable[str]) -> list[tuple[int, Key, TeamRecord]]:
         """Return the records of some ids or kinds, oldest first, with their numbers and tickets."""

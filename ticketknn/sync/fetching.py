@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import astuple, dataclass, field
 from datetime import UTC, datetime, timedelta
+from operator import add
 
 from ticketknn.errors import InputError
 from ticketknn.history import History
@@ -52,7 +53,7 @@ def sync(
     report = SyncReport(subscription)
     for export, reached in _pages(subscription, cursor and cursor - SEARCH_LAG):
         tally = history.save(Sources(history.store.local).place(export), progress=progress)
-        report.tally = Tally(*map(sum, zip(astuple(report.tally), astuple(tally), strict=True)))
+        report.tally = Tally(*map(add, astuple(report.tally), astuple(tally)))
         report.problems += export.problems
         report.columns = {} if cursor else export.columns | report.columns
         subscription.save(history.store.local)
@@ -77,6 +78,7 @@ def _pages(
             # An issue may be newer than its place in the order, so only a page's oldest is sure.
             yield _read(issues, jira.field_names, subscription.mapping), min(times, default=None)
             latest = max(filter(None, (latest, *times)), default=None)
+        # A last, empty page moves the cursor to the newest issue, now that none can be missing.
         yield _read([], {}, {}), latest
 
 
