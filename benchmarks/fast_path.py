@@ -2,17 +2,17 @@
 
     python benchmarks/fast_path.py LOG...
 
-Each log is read three times over, since a kind of line is only remembered once it has recurred.
+Each log is read five times over, since a kind of line is only remembered once it has recurred.
 """
 
 import argparse
 import io
+import math
 import sys
 from pathlib import Path
 from unittest.mock import patch
 
-from ticketknn.logs import Event, LogFormat, Totals, read_events
-from ticketknn.logs.standins import Kinds
+from ticketknn.logs import Event, LogFormat, Totals, read_events, scanner
 
 
 def read(data: bytes, level: str) -> tuple[list[Event], Totals]:
@@ -21,8 +21,9 @@ def read(data: bytes, level: str) -> tuple[list[Event], Totals]:
 
 
 def agrees(data: bytes, level: str) -> bool:
-    quick = read(data, level)
-    with patch.object(Kinds, "of_block", lambda _, block, raws: [None] * len(raws)):
+    with patch.object(scanner, "SHORT_LOG", 0):
+        quick = read(data, level)
+    with patch.object(scanner, "SHORT_LOG", math.inf):
         return quick == read(data, level)
 
 
@@ -31,7 +32,7 @@ def main() -> None:
     parser.add_argument("logs", type=Path, nargs="+")
     logs = parser.parse_args().logs
     differing = [
-        log for log in logs if not all(agrees(log.read_bytes() * 3, x) for x in ("warn", "all"))
+        log for log in logs if not all(agrees(log.read_bytes() * 5, x) for x in ("warn", "all"))
     ]
     print(*differing, f"{len(logs) - len(differing)} of {len(logs)} logs agree", sep="\n")
     sys.exit(bool(differing))

@@ -1,6 +1,6 @@
 """Time whole processes of ticketknn and of Drain3 on the same logs.
 
-    python benchmarks/logs.py LOGHUB [--lines 200000] [--runs 3] [--memory] [--synthetic]
+    python benchmarks/logs.py LOGHUB [PART...] [--lines 200000] [--runs 3] [--earlier COMMAND]
 
 Each Loghub system's lines are repeated, with fresh numbers wherever there are five digits or more.
 In the synthetic logs hardly any two lines are equal. Times are the least CPU seconds of the
@@ -34,6 +34,13 @@ miner = TemplateMiner(config=TemplateMinerConfig())
 for line in sys.stdin:
     miner.add_log_message(line.rstrip())
 """
+WITHOUT_FAST_PATH = """
+from ticketknn.cli import main
+from ticketknn.logs import scanner
+scanner.SHORT_LOG = float("inf")
+main()
+"""
+Command = Iterable[str | Path]
 
 SERVICES = ("checkout", "cart", "billing", "search", "media", "ledger", "mailer", "export")
 THINGS = (
@@ -119,15 +126,45 @@ def repeated(log: Path) -> Iterator[str]:
         yield LONG_NUMBER.sub(fresh, line)
 
 
-def wide_records() -> Iterator[str]:
-    """JSON with 50 numeric fields, of which no two lines have the same lengths."""
+def wide_records(fields: int, share_of_errors: float = 0.02) -> Iterator[str]:
+    """JSON with numeric fields, of which no two lines have the same lengths."""
     pick = random.Random(0)
-    for entry in entries(0.02):
-        numbers = {f"count{n}": pick.randrange(10 ** pick.randint(1, 6)) for n in range(50)}
+    for entry in entries(share_of_errors):
+        numbers = {f"count{n}": pick.randrange(10 ** pick.randint(1, 6)) for n in range(fields)}
         yield json.dumps(json.loads(FORMATS["json"](entry)) | numbers)
 
 
-def run(command: Iterable[str | Path], log: Path, copies: int = 1) -> tuple[float, float]:
+def with_causes() -> Iterator[str]:
+    """JSON as zap writes it, with the cause in a field of its own."""
+    for number, entry in enumerate(entries(1.0)):
+        record = {"level": "error", "ts": entry.time.timestamp(), "caller": "sync/job.go:88"}
+        yield json.dumps(record | {"msg": "job failed", "job": number, "error": entry.message})
+
+
+def with_traces() -> Iterator[str]:
+    """Java's log, in which each error has an exception and eight frames."""
+    for entry in entries(1.0):
+        yield FORMATS["java"](entry._replace(message=f"{entry.service} job failed"))
+        yield f"java.io.IOException: {entry.message}"
+        for depth, thing in enumerate(THINGS[:8]):
+            yield f"\tat com.example.{entry.service}.Worker.{thing}(Worker.java:{depth * 17 + 9})"
+
+
+def synthetic_logs() -> dict[str, Iterator[str]]:
+    return {
+        "text, 2% errors": map(FORMATS["text"], entries(0.02)),
+        "JSON, 2% errors": map(FORMATS["json"], entries(0.02)),
+        "JSON, 50 numbers": wide_records(50),
+        "text, all errors": map(FORMATS["text"], entries(1.0)),
+    }
+
+
+def logs_of_errors() -> dict[str, Iterator[str]]:
+    one_line = {name: map(write, entries(1.0)) for name, write in FORMATS.items()}
+    return one_line | {"zap": with_causes(), "traces": with_traces()}
+
+
+def run(command: Command, log: Path, copies: int = 1) -> tuple[float, float]:
     """Pipe a log in. Give the CPU seconds and the peak MB."""
     feed = subprocess.Popen(["cat", *[log] * copies], stdout=subprocess.PIPE)
     silence = subprocess.DEVNULL
@@ -149,41 +186,79 @@ def make_history(db: Path) -> None:
     subprocess.run(command, input=tickets.encode(), check=True, capture_output=True)
 
 
+class Suite:
+    def __init__(self, options: argparse.Namespace, folder: Path) -> None:
+        self.options = options
+        self.db, self.log = folder / "history.db", folder / "benchmark.log"
+
+    def save(self, lines: Iterator[str], count: int) -> None:
+        with self.log.open("w") as file:
+            file.writelines(f"{line}\n" for line in itertools.islice(lines, count))
+
+    def compare(self, name: str, ours: Command, peer: Command, peers_name: str) -> float:
+        runs = [[run(x, self.log) for x in (ours, peer)] for _ in range(self.options.runs)]
+        (own, peak), (peers, _) = map(min, zip(*runs, strict=True))
+        times = f"{own:5.2f} s, {peers_name} {peers:5.2f} s: {peers / own:.2f} times as fast"
+        print(f"{name:28}{times}. {peak:.0f} MB", flush=True)
+        return peers / own
+
+    def beside_drain(self, logs: dict[str, Iterator[str]]) -> None:
+        if not self.db.exists():
+            make_history(self.db)
+        similar = (*TICKETKNN, "similar", "--json", "--db", self.db)
+        ratios = []
+        for name, lines in logs.items():
+            self.save(lines, self.options.lines)
+            ratios.append(self.compare(name, similar, (sys.executable, "-c", DRAIN), "Drain3"))
+            if self.options.memory:
+                print(f"  {run(similar, self.log, copies=10)[1]:.0f} MB at ten times the lines")
+        print(f"The median: {median(ratios):.2f}")
+
+    def systems(self) -> None:
+        logs = sorted(self.options.loghub.glob("*.log"))
+        self.beside_drain({log.stem: repeated(log) for log in logs})
+
+    def synthetic(self) -> None:
+        self.beside_drain(synthetic_logs())
+
+    def wide(self) -> None:
+        """Beside the same command with every line read in full, on a tenth of the lines."""
+        for fields, errors in itertools.product((20, 50, 90), (0.02, 1.0)):
+            self.save(wide_records(fields, errors), self.options.lines // 10)
+            without = sys.executable, "-c", WITHOUT_FAST_PATH, "parse"
+            name = f"{fields} numbers, {errors:.0%} errors"
+            self.compare(name, (*TICKETKNN, "parse"), without, "in full")
+
+    def parse(self) -> None:
+        """Beside another release's command. Loghub's logs are read with every level kept."""
+        if not self.options.earlier:
+            print("Name an earlier release's command with --earlier to time parse beside it.")
+            return
+        real = {log.stem: repeated(log) for log in sorted(self.options.loghub.glob("*.log"))}
+        for name, lines in (logs_of_errors() | real).items():
+            self.save(lines, self.options.lines)
+            for flags in ((), ("--json",)):
+                given = "parse", "--level", "all", *flags
+                commands = (*TICKETKNN, *given), (self.options.earlier, *given)
+                self.compare(" ".join(["parse", *flags, name]), *commands, "earlier")
+
+
+PARTS = ("systems", "synthetic", "wide", "parse")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("loghub", type=Path)
+    parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(PARTS))
     parser.add_argument("--lines", type=int, default=200_000)
     parser.add_argument("--runs", type=int, default=3)
     parser.add_argument("--memory", action="store_true", help="also pipe each log in ten times")
-    parser.add_argument("--synthetic", action="store_true", help="time the synthetic logs too")
+    parser.add_argument("--earlier", metavar="COMMAND", help="an earlier release's ticketknn")
     options = parser.parse_args()
-    systems = {log.stem: repeated(log) for log in sorted(options.loghub.glob("*.log"))}
-    synthetic: dict[str, Iterator[str]] = {
-        "text, 2% errors": map(FORMATS["text"], entries(0.02)),
-        "JSON, 2% errors": map(FORMATS["json"], entries(0.02)),
-        "JSON, 50 numbers": wide_records(),
-        "text, all errors": map(FORMATS["text"], entries(1.0)),
-    }
-    ratios = {}
     with tempfile.TemporaryDirectory() as folder:
-        db, log = Path(folder, "history.db"), Path(folder, "benchmark.log")
-        make_history(db)
-        similar = (*TICKETKNN, "similar", "--json", "--db", db)
-        for name, lines in (systems | (synthetic if options.synthetic else {})).items():
-            with log.open("w") as file:
-                file.writelines(f"{line}\n" for line in itertools.islice(lines, options.lines))
-            commands = similar, (sys.executable, "-c", DRAIN)
-            runs = [[run(command, log) for command in commands] for _ in range(options.runs)]
-            (ours, peak), (drains, _) = map(min, zip(*runs, strict=True))
-            ratios[name] = drains / ours
-            memory = f", {run(similar, log, 10)[1]:.0f} MB at ten times" if options.memory else ""
-            times = f"{ours:5.2f} s, Drain3 {drains:5.2f} s: {ratios[name]:.2f} times as fast"
-            print(f"{name:17}{times}. {peak:.0f} MB{memory}", flush=True)
-        if systems:
-            print(f"The median of Loghub's systems: {median(map(ratios.__getitem__, systems)):.2f}")
-        if options.synthetic:
-            seconds, _ = run((*TICKETKNN, "parse", "--json"), log)
-            print(f"parse --json: {options.lines / seconds:,.0f} errors a second")
+        suite = Suite(options, Path(folder))
+        for part in options.parts or PARTS:
+            getattr(suite, part)()
 
 
 if __name__ == "__main__":

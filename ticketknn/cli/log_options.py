@@ -11,12 +11,15 @@ if TYPE_CHECKING:
 
 GetLogFormat = Callable[[], "LogFormat"]
 
+LEVEL_NAMES = ("all", "debug", "info", "warn", "error", "fatal")
+
 _OPTIONS = (
     click.option(
         "--level",
         default="warn",
         show_default=True,
         metavar="LEVEL",
+        shell_complete=click.Choice(LEVEL_NAMES).shell_complete,
         help="The mildest events to keep: all, debug, info, warn, error or fatal.",
     ),
     click.option(

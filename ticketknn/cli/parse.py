@@ -1,6 +1,7 @@
 """`ticketknn parse`: show what is read from a log."""
 
 import sys
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 import click
@@ -8,11 +9,15 @@ import click
 from ticketknn.cli.log_options import GetLogFormat, log_options
 
 if TYPE_CHECKING:
+    from datetime import datetime
+
     from ticketknn.logs import Event, Totals
+
+INDENT = "\n" + " " * 8
 
 
 @click.command("parse")
-@click.argument("path", default="-")
+@click.argument("path", default="-", type=click.Path(allow_dash=True, readable=False))
 @log_options
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object for each event.")
 @click.option("--db", hidden=True, expose_value=False)
@@ -39,18 +44,27 @@ def parse_command(path: str, log_format: GetLogFormat, as_json: bool) -> None:
                 records = (orjson.dumps(event.to_record()) + b"\n" for event in batch)
                 click.echo(b"".join(records), nl=False)
             else:
-                click.echo("".join(f"{_row(event)}\n" for event in batch), nl=False)
+                click.echo(_rows(batch), nl=False)
     for said in totals.advice if as_json else [_account(totals), *totals.advice]:
         click.echo(said, err=True)
 
 
-def _row(event: "Event") -> str:
-    time = f"{event.time.astimezone():%Y-%m-%d %H:%M:%S}" if event.time else "-"
-    header = (
-        f"{event.line:>6}  {time:19}  {(event.level or '-').upper():5}  "
-        f"{event.service or '-':12}  {event.status or '-':3}  "
+def _rows(events: "list[Event]") -> str:
+    times = {time: _local(time) for time in {event.time for event in events}}
+    rows = (
+        f"{line:>6}  {times[time]}  {_columns(level, service, status)}{text}".replace("\n", INDENT)
+        for line, time, level, service, status, text, _, _, _, _ in events
     )
-    return header + event.text.replace("\n", "\n" + " " * 8)
+    return "\n".join([*rows, ""])
+
+
+def _local(time: "datetime | None") -> str:
+    return time.astimezone().isoformat(" ")[:19] if time else f"{'-':19}"
+
+
+@lru_cache(maxsize=1024)
+def _columns(level: str | None, service: str | None, status: int | None) -> str:
+    return f"{(level or '-').upper():5}  {service or '-':12}  {status or '-':3}  "
 
 
 def _account(totals: "Totals") -> str:

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator
 from itertools import chain
 
 from ticketknn.logs.layouts import LogReader
-from ticketknn.logs.outlines import blur_digits
+from ticketknn.logs.parts import outline_of
 from ticketknn.text.structured import meaning
 
 LATEST_HEADER = 8
@@ -87,8 +87,8 @@ class _Table:
     def _starts_like_open_row(self, line: str) -> bool:
         """Whether both start with a time and a delimiter, so that the open one was cut short."""
         starts = {x[:80].partition(self._delimiter or " ")[:2] for x in (self._row[0], line)}
-        shapes = {(blur_digits(cell), delimiter) for cell, delimiter in starts}
-        return len(shapes) == 1 and "11:11" in shapes.pop()[0]
+        shapes = {(outline_of(cell), delimiter) for cell, delimiter in starts}
+        return len(shapes) == 1 and "1:1" in shapes.pop()[0]
 
     def _add(self, line: str) -> str:
         self._row.append(line)

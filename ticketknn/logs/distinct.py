@@ -5,7 +5,6 @@ from array import array
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import replace
 from datetime import date, datetime, timedelta
 from typing import NamedTuple
 
@@ -49,9 +48,9 @@ class DistinctError:
     def meet(self, other: Event) -> None:
         """Take note of another event's level, and of whether it ended a run."""
         if severity(other.level) > severity(self.event.level):
-            self.event = replace(self.event, level=other.level)
+            self.event = self.event._replace(level=other.level)
         if other.ends_run and not self.event.ends_run:
-            self.event = replace(self.event, ends_run=True)
+            self.event = self.event._replace(ends_run=True)
 
     def absorb(self, other: "DistinctError") -> None:
         """Count the events of an error that began later, and has turned out to be this one."""

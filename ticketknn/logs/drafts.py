@@ -3,22 +3,27 @@
 from ticketknn.logs.events import Event, group_of, status_level
 from ticketknn.logs.gathering import Body
 from ticketknn.logs.joining import continues
-from ticketknn.logs.parts import LONGEST_HELD, LONGEST_MESSAGE, Part
+from ticketknn.logs.parts import LONGEST_HELD, LONGEST_MESSAGE, part_of
 from ticketknn.logs.telling import tell
 from ticketknn.text import Level, Line, mask, redact, severity
 from ticketknn.text.failures import names_fault
+
+LINE_BREAK = "\f"
+"""Stands between the lines of a paragraph. Cleaned text has none of its own."""
 
 
 class Draft:
     """An event that may yet get more lines. Its size does not grow with them."""
 
-    __slots__ = ("_body", "head", "number", "raw")
+    __slots__ = ("_body", "_starts_trace", "head", "last", "number", "raw")
 
     def __init__(self, number: int, raw: str, head: Line) -> None:
-        self.number = number
+        self.number = self.last = number
+        """The numbers of its first and its last line."""
         self.raw = raw
         self.head = head
-        self._body = Body(Part(head))
+        self._body = Body(part_of(head))
+        self._starts_trace = bool(self._body.trace)
 
     @property
     def lines(self) -> int:
@@ -30,9 +35,22 @@ class Draft:
         return self._body.awaits_exception
 
     @property
-    def stands_alone(self) -> bool:
-        """Whether this is one line that no draft would take, unless that draft `may_go_on`."""
-        return self._body.first.is_logged and self.lines == 1 and not self._body.trace
+    def is_test(self) -> bool:
+        return self._body.first.is_test
+
+    @property
+    def layout(self) -> tuple[object, ...]:
+        """What the length of a number may change in how its first line joins others."""
+        first = self._body.first
+        if self.opens:
+            return ()
+        return first.depth, first.is_logged, first.is_empty, first.is_item, first.is_numbered
+
+    @property
+    def opens(self) -> bool:
+        """Whether no event would take its first line, unless that event `may_go_on`."""
+        is_rated = self.head.level or self.head.status
+        return bool(is_rated) and self._body.first.is_logged and not self._starts_trace
 
     @property
     def may_go_on(self) -> bool:
@@ -41,10 +59,10 @@ class Draft:
 
     def takes(self, line: Line) -> bool:
         """Whether the next line from the same source continues this event."""
-        return continues(self._body, Part(line))
+        return continues(self._body, part_of(line))
 
     def add(self, line: Line) -> None:
-        self._body.add(Part(line))
+        self._body.add(part_of(line))
 
     def pause(self) -> None:
         """Take note of a blank line from the same source."""

@@ -1,15 +1,13 @@
 """The event record, and which events are of one kind."""
 
-from dataclasses import dataclass
 from datetime import datetime
 from hashlib import blake2b
-from typing import Any
+from typing import Any, NamedTuple
 
 from ticketknn.text import Level
 
 
-@dataclass(frozen=True, slots=True)
-class Event:
+class Event(NamedTuple):
     """One thing that a log reports, in one line or several. Its text is redacted."""
 
     line: int

@@ -5,8 +5,7 @@ A tool lays a failure out for a reader, by indentation, margins, headings and bl
 """
 
 from ticketknn.logs.gathering import Body
-from ticketknn.logs.outlines import outline_of
-from ticketknn.logs.parts import Part
+from ticketknn.logs.parts import Part, outline_of
 from ticketknn.logs.telling import MOST_FURTHER_LINES
 from ticketknn.text import severity
 from ticketknn.text.failures import DIAGNOSTIC, NO_NEWS, states_failure
@@ -137,8 +136,8 @@ def _continues_failure(body: Body, part: Part) -> bool:
     if body.is_closed or part.is_test or _is_next_item(body, part):
         return False
     if part.line.headed:
-        has_same_header = part.header.rstrip(" -") == lead.header.rstrip(" -")
-        return part.is_note or (has_same_header and part.depth > lead.depth)
+        headers = {outline_of(x.header.rstrip(" -")) for x in (part, lead)}
+        return part.is_note or (len(headers) == 1 and part.depth > lead.depth)
     return body.in_section(part) or _explains(body, part)
 
 

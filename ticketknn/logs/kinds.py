@@ -1,72 +1,58 @@
 """What is known of a line without reading it, because another like it has been read."""
 
-from ticketknn.logs.drafts import Draft
+from typing import TypeAlias
+
+from ticketknn.logs.drafts import LINE_BREAK, Draft
 from ticketknn.logs.events import Event
-from ticketknn.logs.outlines import outline_of
-from ticketknn.text.regex import Regex
 
-NOWHERE = slice(0, 0)
-
-WORD_WITH_DIGIT = Regex(r"(?<![A-Za-z])[A-Za-z]*+\d[A-Za-z\d]*+", example="E0308")
+MOST_NEIGHBOURS = 256
 
 
 class Kind:
-    """What the plain reader makes of a line, if no other line joins it."""
+    """What the plain reader makes of a line or a paragraph, if no further line joins it."""
 
-    __slots__ = (
-        *("_taken", "draft", "event", "is_cut", "is_understood", "may_go_on", "opens"),
-        *("source_at", "stamp", "stamp_at", "text_at"),
-    )
+    __slots__ = ("draft", "event", "is_cut", "may_go_on", "opens", "span", "takes")
 
-    def __init__(self, draft: Draft, event: Event | None) -> None:
-        head = draft.head
+    def __init__(self, draft: Draft, event: Event | None, *, is_cut: bool = False) -> None:
         self.draft = draft
         self.event = event
         """None if it is below the level."""
-        self.is_cut = False
-        """Whether its stand-in is only the start of the line."""
-        self.is_understood = bool(head.level or head.default_level or head.status)
+        self.is_cut = is_cut
+        """Whether only the start of the line was read."""
         self.may_go_on = draft.may_go_on
-        self.opens = bool((head.level or head.status) and draft.stands_alone)
-        """Whether only an event that may go on could take this line."""
-        self.stamp = head.stamp
-        self.source_at = self.stamp_at = NOWHERE
-        self.text_at: slice | None = None
-        """Where the event's text stands in the line, if it does so in one piece."""
-        self._taken: dict[Kind, bool] = {}
+        self.opens = draft.opens
+        self.span = draft.raw.count(LINE_BREAK)
+        """How many lines it takes up after its first, blank ones included."""
+        self.takes = _Neighbours(draft, is_cut)
+        """For any other kind, whether such a line may continue this one."""
 
     @property
     def is_plain(self) -> bool:
         """Whether it has no source, and neither joins nor takes another line that is plain."""
-        return self.opens and not self.may_go_on and self.source_at == NOWHERE
-
-    @property
-    def answer(self) -> str:
-        """All that a user would be shown of it."""
-        if event := self.event:
-            return f"{event.pattern} {event.service} {event.status}".lower()
-        return str(self.draft.head.status)
-
-    @property
-    def gist(self) -> tuple[object, ...]:
-        """What a line and its stand-in must agree on."""
-        if self.event:
-            return identity_of(self.event)
-        return self.draft.weight(), WORD_WITH_DIGIT.sub("1", outline_of(self.draft.head.message))
+        return self.opens and not self.may_go_on and not self.draft.head.source
 
     def may_join(self, draft: Draft) -> bool:
         """Whether such a line may continue an event. If so, it is read in full to make sure."""
         if self.opens and not draft.may_go_on:
             return False
-        return self.is_cut or draft.takes(self.draft.head)
-
-    def may_take(self, other: "Kind") -> bool:
-        if (taken := self._taken.get(other)) is None:
-            taken = self.is_cut or other.may_join(self.draft)
-            if len(self._taken) < 32:
-                self._taken[other] = taken
-        return taken
+        return self.is_cut or self.draft.is_test or draft.takes(self.draft.head)
 
 
-def identity_of(event: Event) -> tuple[object, ...]:
-    return event.pattern, event.level, event.service, event.status, event.ends_run
+class _Neighbours(dict[Kind, bool]):
+    def __init__(self, draft: Draft, is_cut: bool) -> None:
+        self._draft, self._is_cut = draft, is_cut
+
+    def __missing__(self, other: Kind) -> bool:
+        is_taken = self._is_cut or other.may_join(self._draft)
+        if len(self) < MOST_NEIGHBOURS:
+            self[other] = is_taken
+        return is_taken
+
+
+Found: TypeAlias = tuple[Kind, int, str, str, str, str]
+"""An event's kind, its line's number, its lines as they were, and its own source, stamp and text.
+
+There is one for every line of a log, and a named tuple would take five times as long to make.
+"""
+Recalled: TypeAlias = tuple[Kind | None, int, str, str, str, str]
+"""The same for any line. One without a kind has to be read in full."""

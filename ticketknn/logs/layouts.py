@@ -3,9 +3,11 @@
 import re
 from collections import deque
 from collections.abc import Callable, Collection, Sequence
+from functools import lru_cache
 from typing import Any
 
 from ticketknn.logs.keys import learn_keys
+from ticketknn.logs.parts import RECENT_LINES
 from ticketknn.logs.prefixes import LEAST_SHARE, Layout, learn_layout
 from ticketknn.logs.settings import LogFormat
 from ticketknn.logs.tags import (
@@ -24,6 +26,7 @@ from ticketknn.text.structured import parse_record, read_record
 
 SAMPLE = 100
 LONGEST_SAMPLED = 4000
+LONGEST_REMEMBERED = 1000
 MOST_LAYOUTS = 4
 GROWTH = 16
 """A log is sampled at its start, and again whenever it has grown to this many times the lines."""
@@ -42,6 +45,7 @@ class LogReader:
         self._tags: re.Pattern[str] | None = None
         self._routine: frozenset[str] | None = None
         self._recent: deque[str] = deque(maxlen=SAMPLE)
+        self._remembered = lru_cache(RECENT_LINES)(self._read)
         self._lines = self._next_lesson = 0
 
     @property
@@ -51,9 +55,15 @@ class LogReader:
     @property
     def has_columns(self) -> bool:
         """Whether a bare number may be a level or a status."""
-        return bool(self.read_row) or any("status" in x.regex.groupindex for x in self._layouts)
+        if self.read_row or self.log_format.pattern:
+            return True
+        return any("status" in x.regex.groupindex for x in self._layouts)
 
     def read(self, raw: str) -> Line:
+        """Split a line into its header and its message. Short lines are remembered for a while."""
+        return self._remembered(raw) if len(raw) < LONGEST_REMEMBERED else self._read(raw)
+
+    def _read(self, raw: str) -> Line:
         if self.read_row and (row := self.read_row(raw)) is not None:
             cells = (f"{name}={cell}" for name, cell in row.items() if cell)
             line = read_record(row, self.fields) or Line(clean(" ".join(cells)))
@@ -100,12 +110,14 @@ class LogReader:
         lines = {raw: self.read(raw) for raw in sample}
         if not self.read_row:
             if self._learn_layout(lines, sample):
-                lines = {raw: self.read(raw) for raw in sample}
+                lines = {raw: self._read(raw) for raw in sample}
             self._tags = self._tags or learn_tags([lines[raw] for raw in sample])
             self._routine = learn_routine_labels([lines[raw] for raw in sample]) or self._routine
         records = filter(None, map(self.read_row or _record_in, sample))
         self.fields = learn_keys(records, self.fields) | self.fields
-        return before != self._lessons()
+        if has_learnt := before != self._lessons():
+            self._remembered.cache_clear()
+        return has_learnt
 
     def _lessons(self) -> tuple[object, ...]:
         return len(self._layouts), len(self.fields), self._tags, self._routine

@@ -11,7 +11,8 @@ from typing import IO, BinaryIO
 
 from ticketknn.logs.days import DateOrder
 from ticketknn.logs.events import Event, group_of
-from ticketknn.logs.scanner import Found, Scanner, stamp_of
+from ticketknn.logs.kinds import Found
+from ticketknn.logs.scanner import Scanner
 from ticketknn.logs.settings import LogFormat
 from ticketknn.logs.summary import NEW_PATTERNS_PER_LESSON
 from ticketknn.logs.totals import Totals
@@ -75,8 +76,9 @@ def _unspool(spool: IO[bytes]) -> Iterator[list[_Entry]]:
 def _events(batch: list[_Entry], rows: dict[str, str], dates: DateOrder) -> list[Event]:
     patterns = {own: rows.get(own, own) for own in {entry[0][0] for entry in batch}}
     names = {own: (pattern, group_of(pattern)) for own, pattern in patterns.items()}
+    times = {stamp: dates.read(stamp) for stamp in {entry[2] for entry in batch}}
     return [
-        Event(line, dates.read(stamp), level, service, status, text, *names[own], lines, ends_run)
+        Event(line, times[stamp], level, service, status, text, *names[own], lines, ends_run)
         for (own, level, service, status, lines, ends_run), line, stamp, text in batch
     ]
 
@@ -86,14 +88,14 @@ def _scan(scanner: Scanner, stream: BinaryIO) -> Iterator[list[_Entry] | None]:
     waiting: list[Found] = []
     for block in scanner.blocks(stream):
         scanner.feed(block)
-        waiting = sorted(waiting + scanner.take(may_wait=True), key=itemgetter(2))
-        count = bisect_left(waiting, scanner.first_unfinished, key=itemgetter(2))
+        waiting = sorted(waiting + scanner.take(may_wait=True), key=itemgetter(1))
+        count = bisect_left(waiting, scanner.first_unfinished, key=itemgetter(1))
         yield _entries(scanner, waiting[:count]) if block or count else None
         del waiting[:count]
     scanner.finish()
-    yield _entries(scanner, sorted(waiting + scanner.take(may_wait=False), key=itemgetter(2)))
+    yield _entries(scanner, sorted(waiting + scanner.take(may_wait=False), key=itemgetter(1)))
 
 
 def _entries(scanner: Scanner, events: list[Found]) -> list[_Entry]:
     shared = {kind: _shared(kind.event) for kind in set(map(itemgetter(0), events))}
-    return [(shared[x[0]], x[2], stamp_of(x), scanner.text_of(x)) for x in events]
+    return [(shared[x[0]], x[1], x[4], scanner.text_of(x)) for x in events]

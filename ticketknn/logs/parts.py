@@ -1,9 +1,8 @@
 """What part a line can play in an event, judged by its layout and by its words."""
 
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from ticketknn.logs.events import status_level
-from ticketknn.logs.outlines import outline_of
 from ticketknn.text import Line, severity
 from ticketknn.text.chatter import EXCERPT, is_advice, is_closing
 from ticketknn.text.failures import FAILED_TEST, reports_failure, states_failure
@@ -15,6 +14,7 @@ LONGEST_MESSAGE = 2000
 LONGEST_HELD = 1 << 14
 """A message is redacted this far before it is cut, so that the cut exposes no half of a secret."""
 LONGEST_HEADING = 80
+RECENT_LINES = 2048
 
 REMARK = Regex(
     r"(?i:(?:= )?(?:note|help|hint|reason|details?|message|error message|what\(\)|symbol|location"
@@ -28,6 +28,12 @@ LEADS_ON = Regex(r"^$|[:：]$| ==$|^=\w{1,12} REPORT=", example="Failures:")
 TEST_CASE = Regex(r"test\w{0,200}+ \([\w.]{1,300}+\)", example="test_total (tests.CartTest)")
 CLOCK = Regex(r"\d\d:\d\d:\d\d", example="03:04:05")
 RULE = Regex(r"([=_-])\1{2,200}+ .{1,300} \1{3}", example="=== short test summary ===")
+WORD_WITH_DIGIT = Regex(r"(?<![A-Za-z])[A-Za-z]*+\d[A-Za-z\d]*+", example="E0308")
+
+
+def outline_of(text: str) -> str:
+    """The text with a 1 for each word that has a digit."""
+    return WORD_WITH_DIGIT.sub("1", text)
 
 
 class Part:
@@ -153,3 +159,12 @@ class Part:
     def leads_on(self) -> bool:
         """Whether it leaves its point to the next line: it is empty, or ends in a colon."""
         return bool(LEADS_ON.search(self.text[-LONGEST_HEADING:]))
+
+
+_remembered_part = lru_cache(maxsize=RECENT_LINES)(Part)
+
+
+def part_of(line: Line) -> Part:
+    """The frames of a trace come again and again, so recent short lines are judged only once."""
+    is_short = len(line.message) + len(line.written) + len(line.detail) < LONGEST_MESSAGE
+    return _remembered_part(line) if is_short else Part(line)

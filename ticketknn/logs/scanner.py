@@ -3,170 +3,73 @@
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator
-from itertools import compress, islice
+from itertools import compress, count, islice, pairwise
 from operator import attrgetter, itemgetter
-from typing import Any, BinaryIO, cast
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 from ticketknn.logs.columns import rows_on_one_line
 from ticketknn.logs.days import DateOrder
-from ticketknn.logs.drafts import Draft
+from ticketknn.logs.drafts import LINE_BREAK, Draft
 from ticketknn.logs.envelopes import as_json_lines, records_on_one_line
-from ticketknn.logs.kinds import Kind
+from ticketknn.logs.kinds import Found, Kind, Recalled
 from ticketknn.logs.layouts import LogReader
-from ticketknn.logs.replies import unpack
 from ticketknn.logs.reports import reports_as_json_lines
 from ticketknn.logs.settings import LogFormat
-from ticketknn.logs.standins import Kinds
 from ticketknn.logs.streams import read_text, whole_lines
 from ticketknn.logs.totals import Totals
+from ticketknn.logs.wrapped import LongLines, is_other_json, lines_in
 from ticketknn.text import Line, redact
-from ticketknn.text.reader import unwrap
-from ticketknn.text.regex import Regex
-from ticketknn.text.structured import WITHHELD, parse_record, read_record
+from ticketknn.text.structured import WITHHELD, parse_record
 
-FEW_LINES = 5
-"""An input of no more events than this, none with a level, was picked by hand: all are kept."""
+if TYPE_CHECKING:
+    from ticketknn.logs.memory import Memory
+
+SHORT_LOG = 600
+"""Reading this many lines in full takes about as long as importing numpy, which `Memory` needs."""
+SHORTEST_RUN = 8
+"""More plain lines in a row than this are taken in one step."""
+FEW_EVENTS = 5
+FEW_LINES = 100
+"""An input with no more than these, and no level, was picked by hand: every event is kept."""
 LONGEST_GAP = 2000
 """How many lines from other sources may stand between two lines of one event."""
-MOST_PARTS = 1000
 MOST_WAITING = 200_000
 """How many events may wait for a date that shows whether the log has the day first."""
 EDGE_LINES = 8
 
-CRI_PART = Regex(
-    r"(?P<start>(?P<source>(?:\[pod/\S{1,400} )?)\S{1,40} (?P<stream>std...) )(?P<tag>[PF])(?: |$)",
-    example="03:04:05Z stdout P a long",
-)
-"""A container's runtime cuts a long line into parts, and tags the last with F."""
-RECORD_START = Regex(r'\{\s*+"', example='{"msg": "cut sh')
-
-Found = tuple[Kind, str, int]
-"""An event: its kind, its first line, and the number of that line."""
-_kind_of, _number_of = itemgetter(0), itemgetter(2)
+_kind_of, _number_of = itemgetter(0), itemgetter(1)
 
 
 class Scanner:
-    """Reads one log. The events that are kept collect until the caller takes them."""
+    """Reads one log. The events that are kept collect until the caller takes them.
+
+    Each source has one open event. It is a `Draft` if it is being read in full, and otherwise
+    a line of a known kind, which becomes a draft only if another line may continue it.
+    """
 
     def __init__(self, log_format: LogFormat, totals: Totals) -> None:
-        self.reader = LogReader(log_format)
         self.dates = DateOrder()
         self.edges: list[str] = []
         """The stamps of the first and the last lines of the latest block."""
         self.number = 0
         """The number of the last line read."""
-        self._found: list[Found] = []
+        self.found: list[Found] = []
+        """The events that have ended, and have not been taken."""
+        self._reader = LogReader(log_format)
         self._format = log_format
         self._totals = totals
-        self._kinds = Kinds(self.reader, _is_ordinary)
+        self._memory: Memory | None = None
         self._drafts: dict[str, Draft] = {}
-        self._last_lines: dict[str, int] = {}
         self._known: list[Found] = []
-        """Recent lines of known kinds. Each is an event of one line, unless another joins it."""
+        """Recent lines of known kinds, which have not been counted."""
         self._latest: dict[str, Found] = {}
         """Of those, each source's last, if the source has no draft."""
-        self._joined: set[int] = set()
-        self._parts: dict[str, list[str]] = {}
+        self._reopened: set[int] = set()
+        """The numbers of those that have become drafts."""
+        self._long_lines = LongLines()
         self._few: list[Draft] | None = []
+        """The dropped events, for as long as the input may have been picked by hand."""
         self._counted = 0
-
-    def blocks(self, stream: BinaryIO) -> Iterator[str]:
-        """A log as blocks of whole, clean lines. An empty block is a moment of silence."""
-        lines = reports_as_json_lines(whole_lines(as_json_lines(read_text(stream))))
-        return rows_on_one_line(records_on_one_line(lines), self.reader)
-
-    def feed(self, block: str) -> None:
-        raws = block.split("\n")[:-1]
-        if self.reader.learn(raws):
-            self._kinds.forget()
-        self.edges = [*self._first_stamp(raws), *self._first_stamp(raws[::-1])]
-        self.dates.see(self.edges, block)
-        kinds = self._kinds.of_block(block, raws)
-        numbers = range(self.number + 1, self.number + 1 + len(raws))
-        entries = list(zip(kinds, raws, numbers, strict=True))
-        if all(kind and kind.is_plain for kind in set(kinds)) and len(entries) > 2:
-            self._take_lines(entries[:2])
-            if self._latest.get("") is entries[1]:  # and no line of this block can join another
-                self._known += cast("list[Found]", entries[2:])
-                self._latest[""], entries = self._known[-1], []
-            entries = entries[2:]
-        self._take_lines(entries)
-        self.number = numbers.stop - 1
-        self.close_idle(self.number - LONGEST_GAP, self.number - LONGEST_GAP)
-
-    def _take_lines(self, entries: list[Any]) -> None:
-        """Take each line by its kind, if that shows it to start an event, and else in full."""
-        drafts, latest, remember = self._drafts, self._latest, self._known.append
-        plainly = self._few is not None or bool(self._parts)
-        for entry in entries:
-            kind, raw, number = entry
-            if kind and not plainly:
-                source = raw[kind.source_at]
-                if last := latest.get(source):
-                    is_new = (kind.opens and not last[0].may_go_on) or not last[0].may_take(kind)
-                elif source not in drafts:
-                    is_new = True
-                elif is_new := not kind.may_join(drafts[source]):
-                    self._close(source)
-                if is_new:
-                    latest[source] = entry
-                    remember(entry)
-                    continue
-            self.number = number
-            self._take_line(raw)
-            plainly = self._few is not None or bool(self._parts)
-
-    def close_idle(self, idle_since: int, traceback_idle_since: int) -> None:
-        """End the events that have had no line after the given line numbers."""
-        for source, draft in list(self._drafts.items()):
-            limit = traceback_idle_since if draft.awaits_exception else idle_since
-            if self._last_lines[source] <= limit:
-                self._close(source)
-        self._latest = {source: x for source, x in self._latest.items() if x[2] > idle_since}
-        first_open = min(map(_number_of, self._latest.values()), default=self.number + 1)
-        count = bisect_left(self._known, first_open, key=_number_of)
-        ended, self._known = self._known[:count], self._known[count:]
-        if self._joined:
-            ended = [entry for entry in ended if entry[2] not in self._joined]
-            self._joined = {number for number in self._joined if number >= first_open}
-        kinds = list(map(_kind_of, ended))
-        self._found += compress(ended, map(attrgetter("event"), kinds))
-        for kind, count in Counter(kinds).items():
-            if not kind.event:
-                self._totals.below_level += count
-                self._totals.not_understood += 0 if kind.is_understood else count
-        self._totals.lines += self.number - self._counted
-        self._counted = self.number
-
-    def _first_stamp(self, raws: list[str]) -> Iterator[str]:
-        return islice(filter(None, (self.reader.read(raw).stamp for raw in raws[:EDGE_LINES])), 1)
-
-    def finish(self) -> None:
-        for parts in self._parts.values():
-            self._totals.continuation -= 1
-            self._read("".join(parts))
-        self._parts.clear()
-        self.close_idle(self.number, self.number)
-        for draft in self._few or ():
-            self._totals.below_level -= 1
-            self._totals.not_understood -= not draft.head.status
-            self._keep(draft)
-
-    def take(self, *, may_wait: bool) -> list[Found]:
-        """The events that have ended. They may be kept back until their dates can be read."""
-        if self._found:
-            self.dates.see([stamp_of(self._found[-1])])
-        if self.dates.is_open and may_wait and len(self._found) < MOST_WAITING:
-            return []
-        found, self._found = self._found, []
-        if found:
-            self.dates.settle()
-        return found
-
-    @property
-    def waiting(self) -> int:
-        """How many events there are to take."""
-        return len(self._found)
 
     @property
     def first_unfinished(self) -> int:
@@ -175,30 +78,127 @@ class Scanner:
         numbers = [*(draft.number for draft in drafts), *map(_number_of, self._known[:1])]
         return min(numbers, default=self.number + 1)
 
+    def blocks(self, stream: BinaryIO) -> Iterator[str]:
+        """A log as blocks of whole, clean lines. An empty block is a moment of silence."""
+        lines = reports_as_json_lines(whole_lines(as_json_lines(read_text(stream))))
+        return rows_on_one_line(records_on_one_line(lines), self._reader)
+
+    def feed(self, block: str) -> None:
+        raws = block.split("\n")[:-1]
+        if self._reader.learn(raws):
+            self._memory = None
+        self.edges = [*self._first_stamp(raws), *self._first_stamp(raws[: -EDGE_LINES - 1 : -1])]
+        self.dates.see(self.edges, block)
+        last = self.number + len(raws)
+        self._take_block(self._recall(block, raws))
+        self.number = last
+        self.close_idle(last - LONGEST_GAP, last - LONGEST_GAP)
+
+    def close_idle(self, idle_since: int, traceback_idle_since: int) -> None:
+        """End the events that have had no line after the given line numbers."""
+        for source, draft in list(self._drafts.items()):
+            if draft.last <= (traceback_idle_since if draft.awaits_exception else idle_since):
+                self._close(source)
+        latest = self._latest.items()
+        self._latest = {source: x for source, x in latest if x[1] + x[0].span > idle_since}
+        first_open = min(map(_number_of, self._latest.values()), default=self.number + 1)
+        cut = bisect_left(self._known, first_open, key=_number_of)
+        ended, self._known = self._known[:cut], self._known[cut:]
+        if self._reopened:
+            ended = [found for found in ended if found[1] not in self._reopened]
+            self._reopened = {number for number in self._reopened if number >= first_open}
+        kinds = list(map(_kind_of, ended))
+        self.found += compress(ended, map(attrgetter("event"), kinds))
+        for kind, events in Counter(kinds).items():
+            self._count_further_lines(kind, events)
+            if not kind.event:
+                self._count_dropped(kind.draft, events)
+        self._totals.lines += self.number - self._counted
+        self._counted = self.number
+
+    def finish(self) -> None:
+        for parts in self._long_lines.values():
+            self._totals.continuation -= 1
+            self._read("".join(parts))
+        self._long_lines.clear()
+        self.close_idle(self.number, self.number)
+        for draft in self._few or ():
+            self._count_dropped(draft, -1)
+            self._keep(draft)
+
+    def take(self, *, may_wait: bool) -> list[Found]:
+        """The events that have ended. They may be kept back until their dates can be read."""
+        self.dates.see(found[4] for found in self.found[-1:])
+        if self.dates.is_open and may_wait and len(self.found) < MOST_WAITING:
+            return []
+        found, self.found = self.found, []
+        if found:
+            self.dates.settle()
+        return found
+
     def text_of(self, found: Found) -> str:
-        """An event's own text. Its kind has that of a stand-in."""
-        kind, raw, number = found
-        if kind.event and kind.draft.number:
-            return kind.event.text
-        if kind.text_at and (text := raw[kind.text_at]) == redact(text):
+        """An event's own text. One that was only spelled out is read in full if it has a secret."""
+        kind, number, raw, _, _, text = found
+        if kind.draft.number or (text and text == redact(text)):
             return text
-        return Draft(number, raw, self.reader.read(raw)).finish().text
+        return self._read_again(number, raw).finish().text
+
+    def _first_stamp(self, raws: list[str]) -> Iterator[str]:
+        return islice(filter(None, (self._reader.read(raw).stamp for raw in raws[:EDGE_LINES])), 1)
+
+    def _recall(self, block: str, raws: list[str]) -> list[Recalled]:
+        if not raws or self.number + len(raws) <= SHORT_LOG or self._format.looks_at_digits:
+            return [(None, n, raw, "", "", "") for n, raw in enumerate(raws, self.number + 1)]
+        from ticketknn.logs.memory import Memory
+
+        if not self._memory or self._memory.is_full:
+            self._memory = Memory(self._reader)
+        return self._memory.recall(block, raws, self.number + 1)
+
+    def _take_block(self, lines: list[Any]) -> None:
+        """Once a plain line has started an event, so does each plain line after it."""
+        kinds = list(map(_kind_of, lines))
+        odd = {kind for kind in set(kinds) if not (kind and kind.is_plain)}
+        stops = [-1, *compress(count(), map(odd.__contains__, kinds)), len(lines)]
+        done = 0
+        for before, stop in pairwise(stops) if len(stops) < len(lines) / SHORTEST_RUN else ():
+            if stop - before > SHORTEST_RUN:
+                self._take_lines(lines[done : before + 3])
+                done = before + 3
+                if self._latest.get("") is lines[done - 1]:
+                    self._known += lines[done:stop]
+                    self._latest[""], done = lines[stop - 1], stop
+        self._take_lines(lines[done:])
+
+    def _take_lines(self, lines: list[Any]) -> None:
+        """Take each line by its kind, if that shows it to start an event, and else in full."""
+        drafts, latest, remember = self._drafts, self._latest, self._known.append
+        in_full = self._few is not None or bool(self._long_lines)
+        for recalled in lines:
+            kind, number, raw, source, _, _ = recalled
+            if kind and not in_full:
+                if last := latest.get(source):
+                    is_new = not last[0].takes[kind]
+                elif is_new := source not in drafts or not kind.may_join(drafts[source]):
+                    self._close(source)
+                if is_new:
+                    latest[source] = recalled
+                    remember(recalled)
+                    continue
+            for offset, line in enumerate(raw.split(LINE_BREAK)):
+                self.number = number + offset
+                self._take_line(line)
+            in_full = self._few is not None or bool(self._long_lines)
 
     def _take_line(self, raw: str) -> None:
-        if " std" in raw[:450] and (part := CRI_PART.match(raw)):
-            stream = part["source"] + part["stream"]
-            parts = self._parts.pop(stream, None) or [part["start"] + "F "]
-            parts.append(raw[part.end() :])
-            if part["tag"] == "P" and len(parts) < MOST_PARTS > len(self._parts):
-                self._parts[stream] = parts
-                self._totals.continuation += 1
-                return
-            raw = "".join(parts)
-        self._read(raw)
+        if (whole := self._long_lines.join(raw)) is None:
+            self._totals.continuation += 1
+        else:
+            self._read(whole)
 
     def _read(self, raw: str) -> None:
-        line = self.reader.read(raw)
-        if not line.headed and RECORD_START.match(line.message):
+        line = self._reader.read(raw)
+        if is_other_json(line):
             self._read_json(raw, line)
         elif line.message or line.headed:
             self._place(raw, line)
@@ -208,79 +208,78 @@ class Scanner:
                 draft.pause()
 
     def _read_json(self, raw: str, line: Line) -> None:
-        """JSON that is no record itself may hold some. Each then counts as a line."""
-        document, fields = parse_record(line.message), self.reader.fields
-        records = (read_record(record, fields) for record in unpack(document))
-        outer = line._replace(status=None, written="")
-        wrapped = (x._replace(headed=bool(x.level or x.status)) for x in records if x)
-        lines = [unwrap(outer.around(inner), fields) for inner in wrapped]
-        self._totals.lines += max(len(lines) - 1, 0)
-        for inner in lines:
-            self._place("", inner)
-        if lines:
-            return
-        if document is None and not line.indented and not self._keeps(Draft(0, raw, line)):
+        """Each record that the JSON holds counts as a line."""
+        document = parse_record(line.message)
+        if records := list(lines_in(document, line, self._reader.fields)):
+            self._totals.lines += len(records) - 1
+            for record in records:
+                self._place("", record)
+        elif document is None and not line.indented and not self._keeps(Draft(0, raw, line)):
             self._totals.unreadable += 1
         else:
             self._place(raw, line)
 
     def _place(self, raw: str, line: Line) -> None:
-        source = line.source
         self._totals.withheld += line.message == WITHHELD
-        new = Draft(self.number, raw, line)
-        last = self._latest.get(source)
-        is_apart = last and not last[0].may_go_on and Kind(new, None).opens
-        draft = None if is_apart else self._draft(source)
-        if draft and draft.takes(line):
+        new, last = Draft(self.number, raw, line), self._latest.get(line.source)
+        is_apart = last and not last[0].may_go_on and new.opens
+        if not is_apart and (draft := self._draft(line.source)) and draft.takes(line):
             draft.add(line)
+            draft.last = self.number
             self._totals.continuation += 1
         else:
-            self._close(source)
-            self._drafts[source] = new
-        self._last_lines[source] = self.number
+            self._close(line.source)
+            self._drafts[line.source] = new
 
     def _draft(self, source: str) -> Draft | None:
-        """A source's latest event. A line of a known kind is now read in full after all."""
+        """A source's open event. If that is a line of a known kind, it is now read in full."""
         if last := self._latest.pop(source, None):
-            _, raw, number = last
-            self._joined.add(number)
-            self._drafts[source] = Draft(number, raw, self.reader.read(raw))
-            self._last_lines[source] = number
+            kind, number, raw, *_ = last
+            self._reopened.add(number)
+            self._count_further_lines(kind, 1)
+            self._drafts[source] = self._read_again(number, raw)
         return self._drafts.get(source)
+
+    def _read_again(self, number: int, paragraph: str) -> Draft:
+        first, *further = paragraph.split(LINE_BREAK)
+        draft = Draft(number, first, self._reader.read(first))
+        for offset, raw in enumerate(further, 1):
+            if raw:
+                draft.add(self._reader.read(raw))
+                draft.last = number + offset
+            else:
+                draft.pause()
+        return draft
+
+    def _close(self, source: str) -> None:
+        self._latest.pop(source, None)
+        if not (draft := self._drafts.pop(source, None)):
+            return
+        head = draft.head
+        is_transcript = draft.lines > 1 or draft.raw.startswith("$ ")
+        if head.level or head.default_level or is_transcript or draft.number > FEW_LINES:
+            self._few = None
+        if self._keeps(draft):
+            self._keep(draft)
+            return
+        self._count_dropped(draft, 1)
+        if self._few is not None and not head.status:
+            self._few = [*self._few, draft] if len(self._few) < FEW_EVENTS else None
 
     def _keeps(self, draft: Draft) -> bool:
         return self._format.keeps(draft.weight())
 
     def _keep(self, draft: Draft) -> None:
-        self._found.append((Kind(draft, draft.finish()), draft.raw, draft.number))
+        event, stamp = draft.finish(), draft.head.stamp or ""
+        self.found.append((Kind(draft, event), draft.number, draft.raw, "", stamp, event.text))
 
-    def _close(self, source: str) -> None:
-        self._latest.pop(source, None)
-        if draft := self._drafts.pop(source, None):
-            del self._last_lines[source]
-            self._settle(draft)
+    def _count_dropped(self, draft: Draft, events: int) -> None:
+        head = draft.head
+        self._totals.below_level += events
+        self._totals.not_understood += (
+            0 if head.level or head.default_level or head.status else events
+        )
 
-    def _settle(self, draft: Draft) -> None:
-        has_level = draft.head.level or draft.head.default_level
-        is_transcript = draft.lines > 1 or draft.raw.startswith("$ ")
-        if has_level or is_transcript or draft.number > 20 * FEW_LINES:
-            self._few = None
-        if self._keeps(draft):
-            self._keep(draft)
-            return
-        self._totals.below_level += 1
-        self._totals.not_understood += not (has_level or draft.head.status)
-        if self._few is not None and not draft.head.status:
-            self._few = [*self._few, draft] if len(self._few) < FEW_LINES else None
-
-
-def stamp_of(found: Found) -> str:
-    kind, raw, _ = found
-    return kind.stamp or raw[kind.stamp_at]
-
-
-def _is_ordinary(raw: str, line: Line) -> bool:
-    """Whether a line goes to a draft as it is: it is not blank, a part, or JSON to be unpacked."""
-    part = CRI_PART.match(raw)
-    is_json = not line.headed and RECORD_START.match(line.message)
-    return line.message not in ("", WITHHELD) and not (is_json or (part and part["tag"] == "P"))
+    def _count_further_lines(self, kind: Kind, events: int) -> None:
+        self._totals.continuation += events * (kind.draft.lines - 1)
+        self._totals.blank += events * (kind.span + 1 - kind.draft.lines)

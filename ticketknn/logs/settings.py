@@ -9,9 +9,12 @@ from ticketknn.errors import InputError
 from ticketknn.text import LEVELS, Level, Line, read_line, severity
 from ticketknn.text.formats import line_from_groups, read_format
 from ticketknn.text.reader import unwrap
+from ticketknn.text.regex import Regex
 from ticketknn.text.structured import FIELDS
 
 GROUPS = ("time", "level", "service", "status", "message")
+ANY_DIGITS = Regex(r"0-9|\{\d*+,?\d*+\}", example="[0-9]{1,3}")
+"""Where an expression has digits of its own without looking for them."""
 
 
 @dataclass(frozen=True)
@@ -41,6 +44,11 @@ class LogFormat:
             return re.compile(self.pattern) if self.pattern else None
         except (re.error, OverflowError, RecursionError) as error:
             raise InputError(f"The pattern is no regular expression: {error}.") from None
+
+    @cached_property
+    def looks_at_digits(self) -> bool:
+        """Whether the pattern tells one digit from another."""
+        return any(map(str.isdigit, ANY_DIGITS.sub("", self.pattern or "")))
 
     def keeps(self, level: Level | None) -> bool:
         return self.level == "all" or severity(level or "info") >= LEVELS.index(self.level)

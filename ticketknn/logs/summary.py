@@ -3,15 +3,16 @@
 import time
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import datetime
 from typing import BinaryIO, Literal
 from zlib import crc32
 
 from ticketknn.logs.distinct import DistinctError
+from ticketknn.logs.drafts import LINE_BREAK
 from ticketknn.logs.events import Event, group_of
-from ticketknn.logs.kinds import Kind
-from ticketknn.logs.scanner import Found, Scanner, stamp_of
+from ticketknn.logs.kinds import Found, Kind
+from ticketknn.logs.scanner import Scanner
 from ticketknn.logs.settings import LogFormat
 from ticketknn.logs.totals import Totals
 from ticketknn.logs.variables import learn_variables
@@ -100,7 +101,7 @@ class Summary:
                 if is_tick and following:
                     scanner.close_idle(marks[-1], marks[0])
                     marks.append(scanner.number)
-                if is_tick or scanner.waiting > BATCH:
+                if is_tick or len(scanner.found) > BATCH:
                     self._count(scanner, edges, may_wait=not following)
                 if is_tick:
                     ticked = time.monotonic()
@@ -116,18 +117,18 @@ class Summary:
             by_kind[found[0]].append(found)
         day_first = scanner.dates.day_first
         stamps: dict[DistinctError, list[str]] = defaultdict(list)
-        for kind, events in by_kind.items():
+        for events in by_kind.values():
             if self._new_rows >= NEW_PATTERNS_PER_LESSON:
                 self._add_times(stamps, day_first)
                 self._learn()
             if not (error := self._error_of(scanner, events)):
                 self.totals.overflow += len(events)
                 continue
-            own = [kind.stamp or raw[kind.stamp_at] for _, raw, _ in events]
+            own = [found[4] for found in events]
             stamps[error] += own
             if self._keep_marks:
                 for found, stamp in zip(events, own, strict=True):
-                    line = found[1] or scanner.text_of(found) + stamp
+                    line = found[2].partition(LINE_BREAK)[0] or scanner.text_of(found) + stamp
                     error.marks.append(_mark(line, scanner.dates.read(stamp)))
         self._add_times(stamps, day_first)
         if not (scanner.dates.is_open and may_wait):
@@ -136,7 +137,7 @@ class Summary:
 
     def _error_of(self, scanner: Scanner, events: list[Found]) -> DistinctError | None:
         """The row of some events of one kind. None if there is no room for another."""
-        numbers = [number for _, _, number in events]
+        numbers = [found[1] for found in events]
         first = events[numbers.index(min(numbers))]
         event = first[0].event
         assert event
@@ -146,7 +147,7 @@ class Summary:
                 return None
             row = self._rows[key] = _Row(DistinctError(_example(scanner, first)), self._logs)
             self._new_rows += 1
-        elif (self._logs, first[2]) < row.place:
+        elif (self._logs, first[1]) < row.place:
             later, row.error.event = row.error.event, _example(scanner, first)
             row.error.meet(later)
         row.error.meet(event)
@@ -173,7 +174,7 @@ class Summary:
                 first.error.absorb(row.error)
                 first.surges_told = max(first.surges_told, row.surges_told)
             elif pattern != own:
-                row.error.event = replace(row.error.event, pattern=pattern, group=group_of(pattern))
+                row.error.event = row.error.event._replace(pattern=pattern, group=group_of(pattern))
         self._rows, self._new_rows = rows, 0
         levels = Counter(row.error.event.level for row in rows.values())
         self._full_levels = {level for level, count in levels.items() if count >= MOST_ERRORS}
@@ -194,10 +195,10 @@ class Summary:
 
 
 def _example(scanner: Scanner, found: Found) -> Event:
-    kind, _, line = found
+    kind, line, _, _, stamp, _ = found
     assert kind.event
-    moment = scanner.dates.read(stamp_of(found))
-    return replace(kind.event, line=line, time=moment, text=scanner.text_of(found))
+    moment = scanner.dates.read(stamp)
+    return kind.event._replace(line=line, time=moment, text=scanner.text_of(found))
 
 
 def _mark(line: str, moment: datetime | None) -> int:
