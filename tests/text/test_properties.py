@@ -12,7 +12,10 @@ from support import seeded
 
 import ticketknn.text
 from ticketknn.text import clean, mask, read_line, redact
+from ticketknn.text.formats import FORMATS
+from ticketknn.text.masks import MASKS
 from ticketknn.text.regex import Regex
+from ticketknn.text.secrets.shapes import SHAPES
 
 MEGABYTE = 1 << 20
 PATIENCE = 20
@@ -52,6 +55,17 @@ log_like = st.lists(st.sampled_from(EXAMPLES) | st.text(max_size=8), max_size=5)
 @pytest.mark.parametrize("regex", REGEXES, ids=REGEXES.values())
 def test_every_regex_finds_its_example(regex):
     assert regex.compiled.search(regex.example)
+
+
+SIFTED = [row.regex for table in (MASKS, FORMATS, SHAPES) for row in table.values()]
+
+
+@seeded
+@given(log_like)
+def test_a_sieve_holds_back_no_match(text):
+    for regex in SIFTED:
+        assert regex.may_match(regex.example)
+        assert regex.may_match(text) or not regex.search(text)
 
 
 @pytest.mark.parametrize("character", 'a1 .-:/"[')

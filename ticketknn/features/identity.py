@@ -35,10 +35,12 @@ def family(ticket: Ticket, subject: Subject) -> int:
     Of an alert, only the name, the summary and the labels that say what went wrong count.
     """
     if alerts := read_alerts(f"{ticket.title}\n{ticket.body}"):
-        reading = Reading(alerts[0].text, "")
+        lines = Reading(alerts[0].text, "").lines
+    elif ticket.comments:
+        lines = subject.reading.lines_of_part(ticket.body)
     else:
-        reading = Reading(ticket.title, ticket.body) if ticket.comments else subject.reading
-    parts = (ticket.kind, subject.service, subject.status, *(x.key for x in reading.lines if x.key))
+        lines = subject.reading.lines
+    parts = (ticket.kind, subject.service, subject.status, *(x.key for x in lines if x.key))
     return term(Field.FAMILY, "\n".join(map(str, parts))) // 2  # fits a signed column
 
 

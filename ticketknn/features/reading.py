@@ -3,9 +3,9 @@
 import html
 import unicodedata
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from typing import NamedTuple
+from itertools import chain
+from string import punctuation
 
 from ticketknn.text import (
     Trace,
@@ -18,7 +18,6 @@ from ticketknn.text import (
 )
 from ticketknn.text.alerts import read_alerts
 from ticketknn.text.margins import split_margin
-from ticketknn.text.masks import DIGIT
 from ticketknn.text.regex import Regex
 from ticketknn.text.words import find_values, split_words, without_placeholders
 
@@ -28,46 +27,71 @@ PASSAGE_WORDS = 130
 """The embedding sees about this many words. The word blocks see all."""
 
 MARKUP = Regex(
-    r"\{(?:code|noformat|html|quote|panel|color)[^}\n]{0,80}+\}|```\w{0,20}|(?m:^h\d\. )"
+    r"\{(?:code|noformat|html|quote|panel|color)[^}\n]{0,80}+\}|```\w{0,20}|h(?<![^\n]h)\d\. "
     r"|</?(?:div|p|pre|code|br|li|ul|ol|a|b|i|strong|em|span|h\d|blockquote|img)"
     r"(?: [^<>\n]{0,400}+)?/?>",
     example="{code:java}",
 )
 QUOTED = Regex(r"`([^`\n]{12,1000}+)`", example="`connection refused`")
-CODE = Regex(r"[;{}]$|^[}\])<]|^(?://|/\*)|\w = \S|\w: ?\S{1,80}+,$", example="x = f(y);")
-NOT_PROSE = Regex(r"https?://\S+|[!-&(-+/:-@\[-^`{-~]+|[.-]{2,}", example="-->")
+CODE_STARTS = ("}", "]", ")", "<", "//", "/*")
+CODE_ENDS = (";", "{", "}")
+ASSIGNMENT = Regex(r" = (?<=\w = )\S|:(?<=\w:) ?\S{1,80}+,$", example="total = f(items)")
+LINK_OR_RULE = Regex(r"https?://\S+|\.[.-]+|-[.-]+", example="-->")
+SIGNS_TO_SPACES = {ord(sign): " " for sign in punctuation if sign not in "',-._"}
 TYPOGRAPHY = str.maketrans("‘’“”–—", "''\"\"--")
 EDGES = " .。!,;:`'\"*>-"
 
 
-class TextLine(NamedTuple):
-    """One line, without its header."""
+class TextLine:
+    """One line, without its header. What few callers ask for is worked out when they do."""
 
-    message: str
-    pattern: str
-    key: str
-    """Equal for two lines that are the same error, and empty if it has no words."""
-    words: list[str]
-    pairs: list[str]
-    values: list[str]
-    is_error: bool
-    is_frame: bool
-    service: str | None
-    status: int | None
+    def __init__(self, raw: str) -> None:
+        _, line = split_margin(read_line(raw))  # A log's events have lost their "npm ERR!" too.
+        self.message = line.message
+        self.level = line.level
+        self.service = line.service
+        self.status = line.status
+        self.pattern = mask(line.message)
+        self.words, self.pairs = split_words(self.pattern)
+        self.key = _key(self.pattern) if self.words else ""
+        """Equal for two lines that are the same error, and empty if it has no words."""
+
+    @cached_property
+    def values(self) -> list[str]:
+        return find_values(self.message)
+
+    @cached_property
+    def is_frame(self) -> bool:
+        return is_frame(self.message)
+
+    @cached_property
+    def is_error(self) -> bool:
+        is_serious = severity(self.level) >= severity("warn") or (self.status or 0) >= 400
+        return (is_serious or reads_like_failure(self.message)) and not self.is_frame
 
 
-@dataclass(frozen=True)
 class Reading:
     """A title and the text below it. Both have been cleaned and redacted."""
 
-    title: str
-    text: str
+    def __init__(self, title: str, text: str) -> None:
+        self.title = title
+        self.text = text
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Reading) and (self.title, self.text) == (other.title, other.text)
+
+    def __hash__(self) -> int:
+        return hash((self.title, self.text))
 
     @cached_property
     def lines(self) -> list[TextLine]:
         """The lines that are not blank. The first is the headline."""
-        lines = (line.strip().lstrip("> ") for line in self._plain.split("\n"))
-        return [read_text_line(line) for line in lines if line]
+        return list(map(read_text_line, self._raw_lines()))
+
+    def lines_of_part(self, text: str) -> list[TextLine]:
+        """The lines of the title and a part of the text, which need not be read a second time."""
+        known = dict(zip(self._raw_lines(), self.lines, strict=True))
+        return [known.get(x) or read_text_line(x) for x in Reading(self.title, text)._raw_lines()]
 
     @cached_property
     def traces(self) -> list[Trace]:
@@ -89,11 +113,11 @@ class Reading:
 
     @property
     def service(self) -> str | None:
-        return next((x.service for x in self._telling_lines if x.service), None)
+        return next((x.service for x in self._telling_lines() if x.service), None)
 
     @property
     def status(self) -> int | None:
-        return next((x.status for x in self._telling_lines if x.status), None)
+        return next((x.status for x in self._telling_lines() if x.status), None)
 
     def quoted_lines(self) -> Iterator[TextLine]:
         """The lines that stand in backquotes inside longer ones."""
@@ -107,22 +131,24 @@ class Reading:
 
     def passage(self) -> str:
         """What is embedded: the headline, a condensed trace and the prose, without variables."""
-        prose = (
-            line
-            for line in self.lines[1:]
-            if not line.is_frame and (line.is_error or not CODE.search(line.message))
-        )
         words: list[str] = []
         seen = set()
-        for line in (*self.lines[:1], *self.condensed, *prose):
-            if line.key not in seen and len(words) < PASSAGE_WORDS:
+        leading = [*self.lines[:1], *self.condensed]
+        for place, line in enumerate(leading + self.lines[1:]):
+            if len(words) >= PASSAGE_WORDS:
+                break
+            if line.key not in seen and (place < len(leading) or _is_prose(line)):
                 seen.add(line.key)
-                words += NOT_PROSE.sub(" ", without_placeholders(line.pattern[:2000])).split()
+                words += _prose_words(line.pattern[:2000])
         return " ".join(words[:PASSAGE_WORDS])
 
-    @property
-    def _telling_lines(self) -> list[TextLine]:
-        return self.lines[:1] + self.error_lines
+    def _raw_lines(self) -> list[str]:
+        return [line for raw in self._plain.split("\n") if (line := raw.strip().lstrip("> "))]
+
+    def _telling_lines(self) -> Iterator[TextLine]:
+        """The lines that may give the whole text their service or status."""
+        errors = (line for line in self.lines if (line.service or line.status) and line.is_error)
+        return chain(self.lines[:1], self.condensed, errors)
 
     @cached_property
     def _plain(self) -> str:
@@ -137,28 +163,21 @@ class Reading:
 
 def read_text_line(raw: str) -> TextLine:
     # Templates and stack frames come again and again.
-    return _read_cached(raw) if len(raw) <= LONGEST_CACHED_LINE else _read(raw)
+    return _read_cached(raw) if len(raw) <= LONGEST_CACHED_LINE else TextLine(raw)
 
 
-def _read(raw: str) -> TextLine:
-    _, line = split_margin(read_line(raw))  # a log's events have lost their "npm ERR!" or "│" too
-    message = line.message
-    pattern = mask(message)
-    words, pairs = split_words(pattern)
-    frame = is_frame(message)
-    serious = severity(line.level) >= severity("warn") or (line.status or 0) >= 400
-    return TextLine(
-        message,
-        pattern,
-        _plain_spelling(pattern).removeprefix("<id> ").strip(EDGES).casefold() if words else "",
-        words,
-        pairs,
-        find_values(message) if DIGIT.search(message) else [],
-        not frame and (serious or reads_like_failure(message)),
-        frame,
-        line.service,
-        line.status,
-    )
+def _is_prose(line: TextLine) -> bool:
+    text = line.message
+    is_code = text.startswith(CODE_STARTS) or text.endswith(CODE_ENDS) or ASSIGNMENT.search(text)
+    return line.is_error if is_code else not line.is_frame
+
+
+def _prose_words(pattern: str) -> list[str]:
+    return LINK_OR_RULE.sub(" ", without_placeholders(pattern)).translate(SIGNS_TO_SPACES).split()
+
+
+def _key(pattern: str) -> str:
+    return _plain_spelling(pattern).removeprefix("<id> ").strip(EDGES).casefold()
 
 
 def _plain_spelling(text: str) -> str:
@@ -166,4 +185,4 @@ def _plain_spelling(text: str) -> str:
     return text if text.isascii() else unicodedata.normalize("NFKC", text).translate(TYPOGRAPHY)
 
 
-_read_cached = lru_cache(maxsize=1 << 13)(_read)
+_read_cached = lru_cache(maxsize=1 << 13)(TextLine)

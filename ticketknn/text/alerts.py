@@ -5,8 +5,7 @@ All the alerts of a company share one template, so its words are no evidence of 
 
 import json
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from ticketknn.text.controls import clean
 from ticketknn.text.levels import Level, read_level
@@ -15,6 +14,8 @@ from ticketknn.text.services import service_name
 
 DEEPEST_ALERT = 12
 """How many lists and objects are opened in search of alerts."""
+HEADLINE_REACH = 500
+"""A message is an alert's only if a headline stands within this many characters."""
 LONGEST_SENDER = 4
 """How many words chat puts above a message, as in "Grafana APP 3:04 PM"."""
 
@@ -65,12 +66,11 @@ TEMPLATE_LINE = Regex(
 )
 
 
-@dataclass(frozen=True, slots=True)
-class Alert:
+class Alert(NamedTuple):
     """One instance of an alerting rule."""
 
     name: str
-    labels: Mapping[str, str] = field(default_factory=dict)
+    labels: Mapping[str, str]
     summary: str = ""
     """The summary and the description, each on a line of its own."""
     firing: bool = True
@@ -121,7 +121,10 @@ def read_alerts(text: str) -> list[Alert]:
         return alerts
     if text.lstrip().startswith(("{", "[{")):
         return []
-    if HEADLINE.search(text, 0, 500) or ("alertname" in text and NAME_LABEL.search(text)):
+    has_headline = HEADLINE.may_match(text[:HEADLINE_REACH]) and HEADLINE.search(
+        text, 0, HEADLINE_REACH
+    )
+    if has_headline or ("alertname" in text and NAME_LABEL.search(text)):
         return _in_message(clean(text))
     return []
 
@@ -189,13 +192,13 @@ def _summary(parts: list[str]) -> str:
     return "\n".join(x for x in lines if x and not any(x in y and x != y for y in first))
 
 
-@dataclass(slots=True)
 class _Instance:
     """What a message says of one instance of an alert."""
 
-    firing: bool
-    labels: dict[str, str] = field(default_factory=dict)
-    notes: list[str] = field(default_factory=list)
+    def __init__(self, firing: bool) -> None:
+        self.firing = firing
+        self.labels: dict[str, str] = {}
+        self.notes: list[str] = []
 
 
 def _in_message(text: str) -> list[Alert]:

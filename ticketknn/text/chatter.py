@@ -72,7 +72,7 @@ EXCERPT = Regex(
 
 def own_words(message: str) -> list[str]:
     """The words that tell this failure from others."""
-    words = WORD.compiled.findall(PATH.sub(" ", message[:LONGEST_CHATTER]).lower())
+    words = WORD.findall(PATH.sub(" ", message[:LONGEST_CHATTER]).lower())
     return [word for word in words if word not in GENERAL_WORDS]
 
 
@@ -80,7 +80,7 @@ def is_closing(message: str) -> bool:
     """Whether a message says only that a run failed, as "Build failed" and "exit status 1" do."""
     if KILLED.search(message):
         return False
-    words = WORD.compiled.findall(WHAT_WAS_RUN.sub(" ", message[:LONGEST_CHATTER]).lower())
+    words = WORD.findall(WHAT_WAS_RUN.sub(" ", message[:LONGEST_CHATTER]).lower())
     is_outcome = not OUTCOME_WORDS.isdisjoint(words) or words[:2] in _OUTCOME_PHRASES
     return is_outcome and GENERAL_WORDS.issuperset(words)
 

@@ -9,12 +9,13 @@ _STATUS_WORDS = (
     *("response_code", "responsecode", "responded", "responded with", "returned", "replied"),
     *("exception", "返回", "返回了", "响应"),
 )
+_NO_STATUS_WORDS = ("exit status", "exit_status", "exitstatus", "exited with status")
 _CODE_WORDS = (
+    *_NO_STATUS_WORDS,
     *("code", "errno", "error", "err", "exit", "exited", "exited with", "signal", "sqlstate"),
     *("hresult", " rc", " ret", "retval", "return value", "exit value", "failed with"),
     *(" got", "error number", "alert number", " curl", "码", "错误"),
 )
-_NO_STATUS_WORDS = ("exit status", "exit_status", "exitstatus", "exited with status")
 _REASONS = (
     *("ok", "bad request", "unauthorized", "payment required", "forbidden", "not found", "gone"),
     *("method not", "not acceptable", "request time", "conflict", "precondition", "payload too"),
@@ -30,7 +31,7 @@ UNIT = Regex(
     r"|entries)\b(?!=)|[条个行次秒]|毫秒|字节)",
     example=" ms",
 )
-THREE_DIGITS = Regex(r"[1-5](?<![\w./-].)(?<!:\d\d,.)\d\d(?![\w/]|[.,:-]\d)", example="503")
+THREE_DIGITS = Regex(r"[1-5]\d\d(?<![\w./-]...)(?<!:\d\d,...)(?![\w/]|[.,:-]\d)", example="503")
 EXPECTED = Regex(r"(?i)\b(?:expect|want)(?:ed|ing)?\b[^\d,;]{0,20}$", example="expected status ")
 CODE_BY_PLACE = Regex(
     r"(?<=\()\d{1,5}(?:: |\)[:A-Z])|(?<=\] \[)\d{4}\] |^\d{3,5}(?: \(|: )"
@@ -51,9 +52,8 @@ def _words_before(text: str, start: int) -> str:
     return text[max(start - _REACH, 0) : start].rstrip(_SEPARATORS)
 
 
-def is_status(text: str, start: int, end: int) -> bool:
+def _is_status(text: str, start: int, end: int, before: str) -> bool:
     """Whether the words around the number at `text[start:end]` make it an HTTP status."""
-    before = _words_before(text, start)
     tail = before[-20:].lower()
     if tail.endswith(_STATUS_WORDS):
         return not (tail.endswith(_NO_STATUS_WORDS) or UNIT.match(text, end))
@@ -67,10 +67,10 @@ def is_status(text: str, start: int, end: int) -> bool:
 
 def is_code(text: str, start: int, end: int) -> bool:
     """Whether the number at `text[start:end]` is a status, an errno, an exit code or the like."""
-    before = " " + _words_before(text, start)[-20:].lower()
-    if before.endswith(_CODE_WORDS + _NO_STATUS_WORDS):
+    before = _words_before(text, start)
+    if f" {before[-20:].lower()}".endswith(_CODE_WORDS):
         return not UNIT.match(text, end)
-    return bool(CODE_BY_PLACE.match(text, start)) or is_status(text, start, end)
+    return bool(CODE_BY_PLACE.match(text, start)) or _is_status(text, start, end, before)
 
 
 def is_vendor_code(text: str, start: int, end: int) -> bool:
@@ -82,7 +82,8 @@ def is_vendor_code(text: str, start: int, end: int) -> bool:
 def find_status(message: str) -> int | None:
     """The first HTTP status that is written in a message."""
     for number in THREE_DIGITS.finditer(message):
-        was_hoped_for = EXPECTED.search(message, max(number.start() - 30, 0), number.start())
-        if is_status(message, *number.span()) and not was_hoped_for:
+        start, end = number.span()
+        is_status = _is_status(message, start, end, _words_before(message, start))
+        if is_status and not EXPECTED.search(message, max(start - 30, 0), start):
             return int(number[0])
     return None

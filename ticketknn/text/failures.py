@@ -98,7 +98,7 @@ DIAGNOSTIC = Regex(
 def reads_like_failure(message: str) -> bool:
     """True of "connection refused" and "连接超时", but not of "finished with 0 errors"."""
     lowered = message.lower()
-    return bool(FAILURE.search(lowered) and FAILURE.search(ALL_CLEAR.sub("", lowered)))
+    return bool(FAILURE.may_match(lowered) and FAILURE.search(_without_all_clear(lowered)))
 
 
 def reports_failure(message: str) -> bool:
@@ -120,15 +120,23 @@ def states_failure(message: str) -> bool:
 
 def names_fault(message: str) -> bool:
     """Whether a message names a fault of the system, such as a full disk or a refused login."""
-    return bool(FAULT.search(message.lower()))
+    return _holds(message.lower(), FAULT)
 
 
 def _says(message: str, *phrases: Regex) -> bool:
     """Whether a message names an exception, or has one of the phrases outside of any name."""
     lowered = message.lower()
-    found = [regex for regex in phrases if regex.search(lowered)]
+    found = [regex for regex in phrases if _holds(lowered, regex)]
     names_exception = EXCEPTION_NAME.search(message)
     if not (found or names_exception) or NO_NEWS.match(message):
         return False
-    words = NAME.sub(" ", ALL_CLEAR.sub("", lowered))
+    words = NAME.sub(" ", _without_all_clear(lowered))
     return bool(names_exception) or any(regex.search(words) for regex in found)
+
+
+def _holds(lowered: str, phrases: Regex) -> bool:
+    return bool(phrases.may_match(lowered) and phrases.search(lowered))
+
+
+def _without_all_clear(lowered: str) -> str:
+    return ALL_CLEAR.sub("", lowered) if ALL_CLEAR.may_match(lowered) else lowered

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from ticketknn.text.levels import read_level, syslog_level
 from ticketknn.text.line import Line
 from ticketknn.text.regex import Match, Regex
+from ticketknn.text.sieve import Sieve
 
 _ISO = r"\d{4}-\d\d-\d\dT[\d:.]{8,18}(?:Z|[+-]\d\d:?\d\d)?"
 _REQUEST = r'"(?P<message>[^"]{0,8192}?)(?: HTTPS?/[\d.]{1,3})?"'
@@ -15,8 +16,6 @@ BARE_STATUS = r"(?:(?:4[0-2]\d|50\d)(?= [A-Z][a-z])|(?:429|50[234])(?= (?![a-z]{
 class Format(NamedTuple):
     """A header. Its groups are named for what they hold, and the message is what follows it."""
 
-    hint: str
-    """A line without this near its start is not tried."""
     regex: Regex
     wraps: bool = False
     """Whether something other than the application adds it, to each line of a trace too."""
@@ -24,7 +23,6 @@ class Format(NamedTuple):
 
 FORMATS = {
     "docker compose": Format(
-        " |",
         Regex(
             r"(?P<source>(?!(?:error|warn|warning|info|debug|fatal) )"
             r"(?P<service>[a-z][\w.-]{0,99}+)"
@@ -34,7 +32,6 @@ FORMATS = {
         wraps=True,
     ),
     "kubectl --prefix": Format(
-        "[pod/",
         Regex(
             r"(?P<source>\[pod/(?P<service>[\w.-]{1,253})/[\w.-]{1,63}\]) ?",
             example="[pod/cart-6f9d7c5b8-x2k4q/app] started",
@@ -42,7 +39,6 @@ FORMATS = {
         wraps=True,
     ),
     "CRI": Format(
-        " std",
         Regex(
             rf"(?P<time>{_ISO})(?P<source> std(?:out|err) )[FP](?: |$)",
             example="2027-01-02T03:04:05.6Z stderr F started",
@@ -50,7 +46,6 @@ FORMATS = {
         wraps=True,
     ),
     "logcli": Format(
-        " {",
         Regex(
             rf"(?P<time>{_ISO}) (?P<source>\{{"
             r'(?=(?:[^{}]{0,2000}?\b(?:app|service|service_name|container)="(?P<service>[^"]{1,99})")?)'
@@ -60,7 +55,6 @@ FORMATS = {
         wraps=True,
     ),
     "GitHub Actions, Azure Pipelines and docker logs --timestamps": Format(
-        "Z",
         Regex(
             r"(?P<time>\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{7}(?:\d\d)?Z)(?: |$)"
             r"(?![A-Z]{3,5} |\[[A-Z]{3,5}\] \[(?!Help ))",  # a logger may write as many digits
@@ -69,7 +63,6 @@ FORMATS = {
         wraps=True,
     ),
     "RFC 5424 syslog": Format(
-        "1 ",
         Regex(
             rf"(?:<(?P<priority>\d{{1,3}})>)?1 (?P<time>{_ISO}) \S{{1,255}} "
             r"(?P<source>(?P<service>\S{1,48}) \S{1,128} )\S{1,32} "
@@ -79,12 +72,10 @@ FORMATS = {
         wraps=True,
     ),
     "syslog priority": Format(
-        ">",
         Regex(r"<(?P<priority>\d{1,3})>(?=[A-Z][a-z]{2} |\d{4}-)", example="<11>Jan  2 03:04:05"),
         wraps=True,
     ),
     "PHP-FPM": Format(
-        " said into ",
         Regex(
             r"\[(?P<time>[^\]]{1,40})\] (?P<usually>WARNING): "
             r"(?P<source>\[pool \S{1,99}\] child \d++) "
@@ -94,7 +85,6 @@ FORMATS = {
         wraps=True,
     ),
     "CI annotation": Format(
-        "",
         Regex(
             r"(?:##\[|::)(?P<level>error|warning|notice|debug)(?:\]|(?: [^\n]{0,400}?)?::) ?",
             example="::error file=app.js,line=1::Missing semicolon",
@@ -102,7 +92,6 @@ FORMATS = {
         wraps=True,
     ),
     "BuildKit": Format(
-        "#",
         Regex(
             r"(?P<source>#\d{1,4}) "
             r"(?:\d{1,5}\.\d{1,3}(?: |$)|(?=ERROR: |DONE \d|CACHED$|CANCELED$))",
@@ -110,9 +99,8 @@ FORMATS = {
         ),
         wraps=True,
     ),
-    "CEE cookie": Format("@cee:", Regex(r"@cee: ?", example="@cee: {}"), wraps=True),
+    "CEE cookie": Format(Regex(r"@cee: ?", example="@cee: {}"), wraps=True),
     "access log": Format(
-        '] "',
         Regex(
             r"(?:\S{1,255}+ ){1,6}\[(?P<time>\d\d?/\w{3}/\d{4}[: ][\d:]{8}(?: [+-]\d{4})?)\] "
             rf"{_REQUEST} (?P<status>\d{{3}})\b",
@@ -120,14 +108,12 @@ FORMATS = {
         ),
     ),
     "Envoy access log": Format(
-        'Z] "',
         Regex(
             rf"\[(?P<time>{_ISO})\] {_REQUEST} (?P<status>\d{{3}}) ",
             example='[2027-01-02T03:04:05.678Z] "GET /cart HTTP/1.1" 503 UF 0 91',
         ),
     ),
     "load balancer access log": Format(
-        "Z ",
         Regex(
             rf"(?:\w{{2,5}} )?(?P<time>{_ISO}) (?:\S{{1,255}}+ ){{3}}(?:[-\d.]{{1,12}} ){{3}}"
             rf"(?P<status>\d{{3}}) (?:[-\d]{{1,12}} ){{3}}{_REQUEST}",
@@ -136,7 +122,6 @@ FORMATS = {
         ),
     ),
     "IIS access log": Format(
-        " /",
         Regex(
             r"(?P<time>[\d-]{10} [\d:]{8}) \S{1,64} (?P<message>[A-Z]{3,7} /\S*+) \S++ \d{1,5} "
             r"(?:\S++ ){3,4}(?P<status>\d{3})(?: \d{1,10}){3}$",
@@ -144,26 +129,22 @@ FORMATS = {
         ),
     ),
     "Gin access log": Format(
-        "[GIN]",
         Regex(
             r"\[GIN\] (?P<time>[\d/]{10} - [\d:]{8}) \| (?P<status>\d{3}) \|(?:[^|]{1,60}\|){2} ",
             example='[GIN] 2027/01/02 - 03:04:05 | 500 | 1.2ms | 192.0.2.7 | GET "/cart"',
         ),
     ),
     ".NET console": Format(
-        "]",
         Regex(
             r"(?P<level>trce|dbug|info|warn|fail|crit): [\w.]{1,200}+\[\d{1,9}\]",
             example="fail: Shop.Cart[0] lease lost",
         ),
     ),
     "kernel ring buffer": Format(
-        "] ",
         Regex(r"\[ {0,5}\d{1,8}\.\d{6}\] ", example="[  123.456789] Out of memory"),
         wraps=True,
     ),
     "klog": Format(
-        "] ",
         Regex(
             r"(?P<level>[IWEF])(?P<time>\d{4}(?:\d{4})? [\d:.]{8,18}) {1,12}"
             r"(?:\w{1,20} )?\S{1,200}\] ",
@@ -171,14 +152,12 @@ FORMATS = {
         ),
     ),
     "Tornado and Jupyter": Format(
-        "] ",
         Regex(
             r"\[(?P<level>[DIWEF]) (?P<time>[\d-]{6,10} [\d:.]{8,12}) \S{1,200}\] ",
             example="[E 270102 03:04:05 web:12] lease lost",
         ),
     ),
     "logcat": Format(
-        "/",
         Regex(
             r"(?:(?P<time>\d\d-\d\d [\d:.]{8,12}):? (?:[\d-]{1,13}/\S{1,99} )?)?"
             r"(?P<level>[VDIWEFA])/(?!O\b)[\w.$/-]{1,64}+ {0,16}(?:\( {0,5}\d{1,7}\))?:(?: |$)",
@@ -186,7 +165,6 @@ FORMATS = {
         ),
     ),
     "logcat with threads": Format(
-        ".",
         Regex(
             r"(?P<time>\d\d-\d\d [\d:.]{12})(?: {1,6}\d{1,7}){2} "
             r"(?P<level>[VDIWEFA]) [^:]{1,64}: ?",
@@ -194,14 +172,12 @@ FORMATS = {
         ),
     ),
     "Redis": Format(
-        ":",
         Regex(
             r"\[?\d{1,7}:[MCSX]\]? (?P<time>\d\d \w{3} (?:\d{4} )?[\d:.]{8,12}) (?P<level>[-.*#]) ",
             example="1:M 02 Jan 2027 03:04:05.678 # Can't save in background",
         ),
     ),
     "compiler": Format(
-        ":",
         Regex(
             r"\S{1,400}?(?::\d{1,7}(?::\d{1,5})?:(?: \d{1,7}:\d{1,5})?"
             r"|\(\d{1,7}(?:,\d{1,5})?\) ?:) (?=(?:fatal error|error|warning|note)[:\[ ])",
@@ -209,7 +185,6 @@ FORMATS = {
         ),
     ),
     "uncaught exception": Format(
-        "n",
         Regex(
             r'(?P<crash>Exception in thread "[^"]{0,200}"|Unhandled [Ee]xception[.:]'
             r"|Uncaught(?: \(in promise\))?) (?=[\w.$]{0,200}(?:Error|Exception)\b)",
@@ -217,7 +192,6 @@ FORMATS = {
         ),
     ),
     "service or status as a leading field": Format(
-        "=",
         Regex(
             r"(?:(?:service|svc|app)=(?P<service>[A-Za-z][\w.-]{0,62}+)"
             r"|(?:http_)?status(?:_code)?=(?P<status>[1-5]\d\d))[,:]? (?![\w.]{1,40}=\S*+$)",
@@ -225,7 +199,6 @@ FORMATS = {
         ),
     ),
     "service and status": Format(
-        " ",
         Regex(
             r"(?!(?:error|status|code|http|got|with|and|the|of|took|user|order|job|port|line"
             r"|[a-z]{1,20}(?:ed|ing)) )"
@@ -234,13 +207,13 @@ FORMATS = {
         ),
     ),
 }
+_FORMATS = Sieve(((row.regex.source, row) for row in FORMATS.values()), at_start=True)
 
 
 def read_format(text: str) -> Line | None:
     """Take off the first header of the table that `text` starts with."""
-    start = text[:400]
-    for hint, regex, wraps in FORMATS.values():
-        if hint in start and (match := regex.match(text)):
+    for regex, wraps in _FORMATS(text):
+        if match := regex.match(text):
             return line_from_groups(match, headed=not wraps)
     return None
 

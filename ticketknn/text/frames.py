@@ -52,6 +52,9 @@ OTHER_FRAMES = (
     ),
 )
 OTHER_FRAME_HINT = Regex(r":in [`']|#\d{1,4} |\.e(?:xs?|rl):\d", example="cart.rb:7:in 'total'")
+ANY_FRAME_HINT = Regex(
+    rf'\bat .*[(:]|File "|\.(?:go|s):\d|\(0x|{OTHER_FRAME_HINT.source}', example="at cart.js:7:3"
+)
 GENERATED = Regex(
     r"(?<=\$)\d+|(?<=Accessor)\d+|(?<=Proxy)\d+|/0x[0-9a-f]+|/\d+|(?<=\$\$)[0-9a-f]{6,}",
     example="lambda$total$0",
@@ -87,8 +90,7 @@ def is_go_location(message: str) -> bool:
 
 def is_frame(line: str) -> bool:
     """Whether a line, with or without a header, is a stack frame."""
-    hints = ("at ", 'File "', ".go:", ".s:", "(0x")
-    if not (any(hint in line for hint in hints) or OTHER_FRAME_HINT.search(line)):
+    if not ANY_FRAME_HINT.may_match(line):
         return False
     message = read_line(line).message
     is_go_call = "(0x" in message and GO_CALL.match(message)

@@ -1,5 +1,7 @@
 """One reader for every header made of a time, a level and names, in any order and punctuation."""
 
+from collections.abc import Callable
+
 from ticketknn.text.failures import reads_like_failure
 from ticketknn.text.formats import BARE_STATUS, line_from_groups
 from ticketknn.text.levels import LEVEL_WORDS
@@ -7,6 +9,7 @@ from ticketknn.text.line import Line
 from ticketknn.text.masks import SOURCE_SUFFIXES
 from ticketknn.text.regex import Match, Regex
 from ticketknn.text.secrets import names_secret
+from ticketknn.text.sieve import Sieve
 from ticketknn.text.times import CLOCK, EPOCH_TIME, NAMED_TIME, NUMERIC_TIME
 
 _MOST_FIELDS = 10
@@ -32,7 +35,7 @@ SYSLOG_TAG = Regex(
 DATE = Regex(r"\[?(?P<time>\d{4}-\d\d-\d\d)\]? ", example="2027-01-02 ")
 NAMES_BEFORE_TIME = Regex(
     r"(?:[^\s\"{]{1,100}+ {1,20}){0,2}?(?P<name>[^\s\"{]{1,100}+) {1,20}"
-    r"(?=\[?\d{1,4}[-/.]\d\d?[-/.]\d)",
+    r"(?P<date>\[?\d{1,4}[-/.]\d\d?[-/.]\d)",
     example="cart 2027-01-02",
 )
 FIELD = Regex(
@@ -84,23 +87,38 @@ LEADING_STATUS = Regex(
     rf"{BARE_STATUS}|\[(?:{BRACKETED_STATUS.source})\]", example="504 upstream timed out"
 )
 CLOCK_HINT = Regex(r"\d\d[:.\d]\d\d", example="03:04")
+LEADING_FIELD = Regex(
+    r"[\s|,:\]~-]*+(?:[\[【<]|(?:[a-z]++\.)?(?:[A-Z]{3}|[^ -~])"
+    r"|[^\s|:\[\]]++(?:(?:/[\w-]++)?\])? \[)",
+    example="cart [ERROR]",
+)
+"""A header that starts with no time starts with brackets, capitals, or a name and brackets."""
 
 
 def read_header(text: str) -> Line | None:
     """Take off the header that `text` starts with, if there is a time or a level to show one."""
+    for read in _READERS(text):
+        if line := read(text):
+            return line
+    return None
+
+
+def _from_time(text: str) -> Line | None:
     stamp, position = _time_at(text, 0)
-    if stamp:
-        return _after_time(text, stamp, position)
-    return _from_level(text) or _from_label(text) or _from_later_time(text)
+    return _after_time(text, stamp, position) if stamp else None
+
+
+def _from_date(text: str) -> Line | None:
+    """Read a date without a clock. Only a level after it makes it a header."""
+    date = DATE.match(text)
+    return date and _from_level(text, date.end(), date["time"])
 
 
 def _from_later_time(text: str) -> Line | None:
-    """Read a date without a clock, or names before the time. Only a level makes these a header."""
-    if date := DATE.match(text):
-        return _from_level(text, date.end(), date["time"])
-    if not (names := NAMES_BEFORE_TIME.match(text)):
+    """Read names that stand before the time. Only a level after it makes them a header."""
+    if DATE.match(text) or not (names := NAMES_BEFORE_TIME.match(text)):
         return None
-    stamp, position = _time_at(text, names.end())
+    stamp, position = _time_at(text, names.start("date"))
     line = _from_level(text, position, stamp) if stamp else None
     is_service = names.start("name") == 0 and SERVICE.fullmatch(names["name"])
     return line._replace(service=names["name"]) if line and is_service else line
@@ -246,3 +264,16 @@ def _is_secrets_name(field: Match, name: str) -> bool:
 def _past_separators(text: str, position: int) -> int:
     separators = SEPARATORS.match(text, position)
     return separators.end() if separators else position
+
+
+_READERS: Sieve[Callable[[str], Line | None]] = Sieve(
+    (
+        (f"{TIME.source}|{TIME_WITH_MONTH.source}", _from_time),
+        (LEADING_FIELD.source, _from_level),
+        (LABEL.source, _from_label),
+        (DATE.source, _from_date),
+        (NAMES_BEFORE_TIME.source, _from_later_time),
+    ),
+    at_start=True,
+)
+"""The ways in which a header can start, in the order in which they are tried."""

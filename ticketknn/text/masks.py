@@ -1,12 +1,14 @@
 """Turn a message into its pattern: mask what varies, and keep what tells errors apart."""
 
 from collections.abc import Callable
+from functools import lru_cache
 from typing import NamedTuple
 from unicodedata import normalize
 
 from ticketknn.text.codes import is_code, is_vendor_code
 from ticketknn.text.regex import Match, Regex
 from ticketknn.text.services import POD_SUFFIX
+from ticketknn.text.sieve import Sieve
 from ticketknn.text.times import CLOCK, NAMED_DATE, NAMED_TIME, NUMERIC_DATE, NUMERIC_TIME
 
 FIRST_PASSING_PORT = 10_000
@@ -62,12 +64,12 @@ def looks_random(word: str) -> bool:
     """Tell `ab91f3c2` and `KqZrTbWx` from `Log4j2` and `getUserById`."""
     if not (word.isalnum() and word.isascii()):
         return False
-    numbers = len(DIGITS.compiled.findall(word))
+    numbers = len(DIGITS.findall(word))
     if numbers > 2 or (numbers and HEXADECIMAL.fullmatch(word)):
         return True
     if numbers == 2 and (len(word) >= 16 or (len(word) >= 5 and not SYLLABLE.search(word))):
         return True
-    humps = HUMP.compiled.findall(word)
+    humps = HUMP.findall(word)
     spelled = sum(len(hump) for hump in humps if len(hump) > 1 and SPELLING.fullmatch(hump))
     return len(word) >= 8 and len(humps) >= 4 and spelled < len(word) / 2
 
@@ -77,43 +79,45 @@ def _if_random(match: Match) -> str:
 
 
 def _word_with_digits(match: Match) -> str:
-    word = match[0]
-    if match["port"]:
+    word, kind = match[0], match.lastgroup
+    if kind == "port":
         return _port(match)
-    if match["code"]:
+    if kind == "code":
         return word if is_vendor_code(match.string, *match.span()) else "<id>"
-    if match["number"]:
+    if kind == "number":
         return _unless_code(match, "<num>") if word.lstrip("-").isdecimal() else "<num>"
+    masked = _mask_mixed_word(word)
+    return word if masked == word else _unless_code(match, masked)
+
+
+@lru_cache(maxsize=1 << 14)
+def _mask_mixed_word(word: str) -> str:
+    """Mask a word of letters and digits, unless it is a name such as `utf8` or an HRESULT."""
     if word.startswith("0x"):
-        is_hresult = len(word) == 10 and word[2:4].lower() in ("80", "c0")
-        return word if is_hresult else _unless_code(match, "<id>")
+        return word if len(word) == 10 and word[2:4].lower() in ("80", "c0") else "<id>"
     if looks_random(word):
-        return _unless_code(match, "<id>")
+        return "<id>"
     name = word.rstrip("0123456789")
     longest_number = 3 if name.lower() in _NUMBERED_NAMES else 2
     if word[0].isdigit() or len(word) - len(name) > longest_number or LONG_NUMBER.search(word):
-        return _unless_code(match, DIGITS.sub("<num>", word))
+        return DIGITS.sub("<num>", word)
     return word
 
 
 class Mask(NamedTuple):
-    hints: tuple[str, ...]
-    """A message without any of these is not searched."""
     regex: Regex
     replacement: str | Callable[[Match], str]
+    needs: Regex | None = None
+    """What the message has to hold besides, anywhere in it."""
 
 
-_ALWAYS = ("",)
-_MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
-
-WORD_MASKS = {
+MASKS = {
     "query value": Mask(
-        ("?",),
         Regex(r"([?&][\w.\[\]%-]{1,64}+=)[^\s&\"')]*[^\s&\"'),.:;]", example="/find?q=shoes"),
         r"\1<value>",
+        needs=Regex(r"\?", example="?"),
     ),
     "e-mail address": Mask(
-        ("@",),
         Regex(
             r"(?<![\w.+>-])[\w.+-]{1,64}+@[\w-]{1,64}+(?:\.[\w-]{1,64}){0,5}\.[a-z]{2,12}\b(?![:/]\w)",
             example="someone@mail.example",
@@ -121,7 +125,6 @@ WORD_MASKS = {
         "<email>",
     ),
     "temporary file": Mask(
-        ("/tmp/",),
         Regex(
             r"(?<=/tmp/)(?:(?:php|tmp\.?)(?=[a-z]{0,9}[A-Z\d_])\w{6,10}+|tmp[a-z]{8}"
             r"|[a-z]{1,20}+[.-]?(?=[a-z\d]{0,9}[A-Z])[A-Za-z\d]{6,10}+(?![.-]\w))(?![\w/])",
@@ -130,7 +133,6 @@ WORD_MASKS = {
         "<id>",
     ),
     "id after its type": Mask(
-        ("_",),
         Regex(
             r"(?<=[a-z]_)(?!\d++(?![A-Za-z]))[A-Za-z\d]{12,64}+(?![\w(])",
             example="cus_KqZrTbWxLmNpQv",
@@ -138,7 +140,6 @@ WORD_MASKS = {
         _if_random,
     ),
     "personal or temporary folder": Mask(
-        ("/home/", "/Users/", "/tmp/", "/var/folders/", "~/", ":\\"),
         Regex(
             r"(?:(?<![\w.>])(?<!GET )(?<!POST )(?:/private)?(?:/home|/Users|/tmp|/var/folders|~)"
             r"|\b[A-Z]:\\{1,2}(?:Users|Temp|Documents and Settings))"
@@ -146,9 +147,9 @@ WORD_MASKS = {
             example="/home/someone/app/main.py",
         ),
         "<path>",
+        needs=Regex(r"(?:/home|/Users|/tmp|/var/folders|~)/|:\\", example="/home/"),
     ),
     "user name": Mask(
-        ("user", "User", "login", "用户"),
         Regex(
             r"(\b(?:[Uu]ser(?:_?[Nn]ame)?|login)(?:=[\"']?|:? [\"'])|用户[ =:：]"
             rf"|\b(?:for|by|as|[Ii]nvalid|[Ii]llegal|[Uu]nknown) user (?!{_NOT_A_NAME})"
@@ -159,7 +160,6 @@ WORD_MASKS = {
         r"\1<user>",
     ),
     "named id": Mask(
-        ("id=", "Id=", "ID=", "req=", "trace=", "session="),
         Regex(
             r"((?:[_.-]id|[a-z]I[dD]|\b(?:id|req|trace|session))=\"?)(?!null\b|none\b)"
             r"\w(?:[\w-]{0,128}\w)?(?![\w<])",
@@ -168,32 +168,26 @@ WORD_MASKS = {
         r"\1<id>",
     ),
     "client's host name": Mask(
-        ("host=",),
         Regex(r"(\b(?:r|remote_?|client_?)host=)\w[\w.-]*+", example="rhost=dsl-7.isp.example"),
         r"\1<ip>",
     ),
     "pod suffix": Mask(
-        ("-",),
         Regex(rf"(?<=[a-z0-9]){POD_SUFFIX}(?![a-z0-9-])", example="cart-6f9d7c5b8-x2k4q"),
         "-<id>",
     ),
-}
-NUMBER_MASKS = {
     "UUID": Mask(
-        ("-",),
         Regex(
             r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}",
             example="123e4567-e89b-12d3-a456-426614174000",
         ),
         "<id>",
+        needs=DIGIT,
     ),
     "time with a month's name": Mask(
-        _MONTHS,
         Regex(rf"\b(?:{NAMED_TIME}|{NAMED_DATE})(?!\d)", example="Sat Jan  2 03:04:05 2027"),
         "<time>",
     ),
     "hardware or IPv6 address": Mask(
-        (":",),
         Regex(
             r"(?<![\w:])(?:(?:[0-9a-fA-F]{1,4}:){5,15}[0-9a-fA-F]{1,4}"
             r"|(?=[a-f:]{0,12}\d)(?:[0-9a-f]{1,4}(?::[0-9a-f]{1,4}){0,5})?::"
@@ -201,14 +195,13 @@ NUMBER_MASKS = {
             example="2001:db8::7",
         ),
         "<ip>",
+        needs=DIGIT,
     ),
     "IPv4 address": Mask(
-        (".",),
         Regex(r"\d(?<![\d.].)\d{0,2}(?:\.\d{1,3}){3}(?!\d|\.\d)", example="192.0.2.7"),
         "<ip>",
     ),
     "who logged in from an address": Mask(
-        (" from <ip>",),
         Regex(
             r"((?:password|publickey|login) for )[\w.-]{1,64}+(?= from <ip>)",
             example="Failed password for root from <ip>",
@@ -216,12 +209,10 @@ NUMBER_MASKS = {
         r"\1<user>",
     ),
     "source line": Mask(
-        (":",),
         Regex(rf"(\.(?:{SOURCE_SUFFIXES}):)\d+(?::\d+)?", example="main.go:42:7"),
         r"\1<num>",
     ),
     "time": Mask(
-        _ALWAYS,
         Regex(
             rf"(?=\d)(?<![\d.])(?:{NUMERIC_TIME}|"
             rf"(?<![A-Za-z])(?:{NUMERIC_DATE}|(?<![a-z]-){CLOCK}))(?!\d)",
@@ -230,7 +221,6 @@ NUMBER_MASKS = {
         "<time>",
     ),
     "duration": Mask(
-        _ALWAYS,
         Regex(
             rf"(?=\d)(?<![\w.])(?:{_AMOUNT}(?: ?{DURATION_UNITS}|[hmd]| ?毫?秒)(?: (?=\d))?){{1,4}}"
             r"(?<! )(?!\w)(?!(?<=[a-z])=)",
@@ -239,7 +229,6 @@ NUMBER_MASKS = {
         "<duration>",
     ),
     "size": Mask(
-        ("B", "b", "i"),
         Regex(
             rf"(?=\d)(?<![\w.]){_AMOUNT} ?{SIZE_UNITS}\b(?!=)(?: \({_AMOUNT} ?{SIZE_UNITS}\))?",
             example="1.5 GiB",
@@ -247,9 +236,9 @@ NUMBER_MASKS = {
         "<size>",
     ),
     "any other word with a digit": Mask(
-        _ALWAYS,
         Regex(
-            r"(?<![A-Za-z0-9])(?:(?P<code>[A-Z]{1,8}[-_]?\d{3,6}\b(?![-.]\d))"
+            r"(?<![A-Za-z0-9])(?=[A-Za-z]*+[-_]?\d)"
+            r"(?:(?P<code>[A-Z]{1,8}[-_]?\d{3,6}\b(?![-.]\d))"
             r"|(?P<port>(?:(?<=[a-z>\]]:)|(?<=[a-z-]\d:)|(?<=[a-z-]\d\d:)|(?<=\bport[ =]))"
             r"\d{1,5}\b(?![.:]\d))"
             r"|(?P<number>(?:(?<![>-])-)?\d++(?:\.\d++|,\d{3}\b)*+(?:e[-+]\d+)?(?![A-Za-z]))"
@@ -259,21 +248,22 @@ NUMBER_MASKS = {
         _word_with_digits,
     ),
 }
-"""In both tables the order counts: each mask sees what those above it have left."""
+"""The order counts: each mask sees what those above it have left."""
 DOUBLED = Regex(r"(?<!<)<{1,9}(<[a-z]{2,10}>)>*+", example="<<num>>")
+_MASKS = Sieve((row.regex.source, (place, *row)) for place, row in enumerate(MASKS.values()))
 
 
 def mask(message: str) -> str:
     """The message's pattern. Two messages are the same error when their patterns are equal."""
-    pattern = _apply(WORD_MASKS, " ".join(normalize("NFC", message).split()))
-    pattern = _apply(NUMBER_MASKS, pattern) if DIGIT.search(pattern) else pattern
+    pattern = _apply_masks(" ".join(normalize("NFC", message).split()))
     return DOUBLED.sub(r"\1", pattern) if "<<" in pattern else pattern
 
 
-def _apply(masks: dict[str, Mask], text: str) -> str:
-    for hints, regex, replacement in masks.values():
-        for hint in hints:
-            if hint in text:
-                text = regex.sub(replacement, text)
-                break
+def _apply_masks(text: str, first: int = 0) -> str:
+    """Apply the masks from the place `first` on. A text that one has changed is sifted again."""
+    for place, regex, replacement, needs in _MASKS(text):
+        if place >= first and (needs is None or needs.search(text)):
+            masked = regex.sub(replacement, text)
+            if masked != text:
+                return _apply_masks(masked, place + 1) if place + 1 < len(MASKS) else masked
     return text

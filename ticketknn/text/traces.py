@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from ticketknn.text.frames import (
     GO_CALL,
@@ -64,8 +64,7 @@ FILLER = Regex(
 )
 
 
-@dataclass(frozen=True, slots=True)
-class Trace:
+class Trace(NamedTuple):
     """`outer` and `root` are equal if there is no cause. The root's frames start innermost."""
 
     outer: str
@@ -229,7 +228,9 @@ def _is_exception(message: str) -> bool:
 
 def find_traces(text: str) -> list[Trace]:
     """The traces in a text, in order."""
-    if not (("\n" in text or "\\n" in text) and FRAME_HINT.search(text)):
+    if not (
+        ("\n" in text or "\\n" in text) and FRAME_HINT.may_match(text) and FRAME_HINT.search(text)
+    ):
         return []
     reader = TraceReader()
     for raw in text.split("\n"):

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import filterfalse, pairwise
 from typing import NamedTuple
 
 import Stemmer
 
+from ticketknn.text.masks import DIGIT
 from ticketknn.text.regex import Regex
 from ticketknn.text.times import CLOCK, NAMED_DATE, NAMED_TIME, NUMERIC_DATE, NUMERIC_TIME
 
@@ -51,26 +53,28 @@ def split_words(pattern: str) -> Words:
     """
     sequence: list[str] = []
     wholes: list[str] = []
-    for token in TOKEN.compiled.findall(without_placeholders(pattern)):
-        parts, names = _split_token(token)
+    for parts, names in map(_split_token, TOKEN.findall(without_placeholders(pattern))):
         sequence += parts
         wholes += names
-    pairs = list(map(" ".join, zip(sequence, sequence[1:])))  # noqa: B905, RUF007
+    pairs = list(map(" ".join, pairwise(sequence)))
     if not pattern.isascii():
         wholes += (pair for pair in pairs if len(pair) == 3 and min(pair[::2]) >= IDEOGRAPHS[0])
-    return Words([word for word in sequence if word not in STOP_WORDS] + wholes, pairs)
+    return Words([*filterfalse(STOP_WORDS.__contains__, sequence), *wholes], pairs)
 
 
 def spellings(pattern: str) -> Iterator[tuple[str, str]]:
     """Each word's stem, with the word as it is written."""
-    for part in PART.compiled.findall(without_placeholders(pattern)):
+    for part in PART.findall(without_placeholders(pattern)):
         yield _stemmer.stemWord(part.lower()), part
 
 
 def find_values(message: str) -> list[str]:
     """The tokens with a digit in them, such as versions and line numbers, but no timestamps."""
-    found = NUMBERED.compiled.findall(TIMESTAMP.sub(" ", message))
-    return [token.strip(".:-").lower() for token in found]
+    if not DIGIT.search(message):
+        return []
+    if TIMESTAMP.may_match(message):
+        message = TIMESTAMP.sub(" ", message)
+    return [token.strip(".:-").lower() for token in NUMBERED.findall(message)]
 
 
 def without_placeholders(pattern: str) -> str:
@@ -79,9 +83,9 @@ def without_placeholders(pattern: str) -> str:
 
 @lru_cache(maxsize=1 << 16)
 def _split_token(token: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    parts = PART.compiled.findall(token)
+    parts = PART.findall(token)
     names = []
     if len(parts) > 1:
-        segments = JOINT.compiled.split(token)
-        names = [token, *(s for s in segments if s != token and len(PART.compiled.findall(s)) > 1)]
+        segments = JOINT.split(token)
+        names = [token, *(s for s in segments if s != token and len(PART.findall(s)) > 1)]
     return tuple(_stemmer.stemWords([part.lower() for part in parts])), tuple(map(str.lower, names))

@@ -1,17 +1,37 @@
 """Replace passwords, tokens and keys, and leave errors and talk about secrets alone.
 
-There are three ways to know a secret. Most are the value of a name, and `pairs` judges the name
+There are three ways to know a secret. Most are the value of a name, and `named` judges the name
 (`naming`), the separator (`separators`) and the value's look (`looks`) together. Others stand in
 a known place, such as a URL (`shapes`), or start with a known prefix (`tokens`).
 """
 
+from collections.abc import Callable, Iterable
+
+from ticketknn.text.secrets import tokens
 from ticketknn.text.secrets.named import find_named
-from ticketknn.text.secrets.naming import Strength, strength_of
-from ticketknn.text.secrets.shapes import find_shaped
-from ticketknn.text.secrets.spans import DOUBTED, REDACTED, replace_spans
-from ticketknn.text.secrets.tokens import find_tokens
+from ticketknn.text.secrets.naming import CUES, Strength, strength_of
+from ticketknn.text.secrets.shapes import SHAPES
+from ticketknn.text.secrets.spans import DOUBTED, REDACTED, Span, replace_spans
+from ticketknn.text.sieve import Sieve
 
 __all__ = ["DOUBTED", "REDACTED", "names_secret", "redact"]
+
+Finder = Callable[[str], Iterable[Span]]
+
+_BY_WORDS: Sieve[Finder] = Sieve(
+    (
+        (f"(?i){'|'.join(CUES)}", find_named),
+        *((shape.regex.source, shape.find) for shape in SHAPES.values()),
+        (tokens.TOKEN.source, tokens.find_tokens),
+    )
+)
+_BY_LENGTH: Sieve[Finder] = Sieve(
+    (
+        (r"[_.-][A-Za-z\d]{32}", tokens.find_unknown_tokens),
+        (tokens.KEY_LINE.source, tokens.find_key_lines),
+    )
+)
+"""These count characters, which would multiply the states of the first sieve's automaton."""
 
 
 def redact(text: str, *, sure_only: bool = False) -> str:
@@ -19,11 +39,9 @@ def redact(text: str, *, sure_only: bool = False) -> str:
 
     With `sure_only`, what is in doubt is left as it is.
     """
-    # The dotted capital I is the one letter whose lower case is longer, and would shift offsets.
-    lowered = text.replace("İ", "I").lower()
-    spans = find_named(text, lowered) + find_shaped(text, lowered) + find_tokens(text)
-    if sure_only:
-        spans = [span for span in spans if span.is_sure]
+    if not (finders := _BY_WORDS(text) + _BY_LENGTH(text)):
+        return text
+    spans = [span for find in finders for span in find(text) if span.is_sure or not sure_only]
     if not spans:
         return text
     # A marker changes how its neighbours read, so the result is checked until it is settled.

@@ -104,7 +104,7 @@ def look_of(value: str) -> Look:
         return Look.WORD if SENTENCE_WORDS.isdisjoint(words_of(bare)) else Look.NOTHING
     if bare.isalpha() or NAME.fullmatch(bare):
         return Look.WORD if FAILURE_WORDS.isdisjoint(words_of(bare)) else Look.DIAGNOSIS
-    is_identifier = bare.isalnum() and len(SYLLABLES.compiled.findall(bare)) > 2
+    is_identifier = bare.isalnum() and len(SYLLABLES.findall(bare)) > 2
     return Look.WORD if is_identifier or len(bare) < SHORTEST_PASSWORD else Look.MIXED
 
 
@@ -116,12 +116,12 @@ def _generated_look(value: str) -> Look | None:
         return None
     if HEXADECIMAL.fullmatch(value):
         return Look.MIXED if value.isdecimal() else Look.DIGEST
-    alternates = len(DIGITS_IN_A_WORD.compiled.findall(value)) >= 2
+    alternates = len(DIGITS_IN_A_WORD.findall(value)) >= 2
     if value.islower() or value.isupper():
         is_digest = alternates and len(value) >= SHORTEST_DIGEST and not value.startswith("0x")
         return Look.DIGEST if is_digest and not NAME.fullmatch(value) else None
     words = words_of(value)
     is_choppy = sum(map(len, words)) < 3.8 * len(words)
-    spoken = sum(map(len, SYLLABLES.compiled.findall(value))) / len(value)
+    spoken = sum(map(len, SYLLABLES.findall(value))) / len(value)
     most_spoken = 0.7 if len(value) >= 2 * SHORTEST_RANDOM else 0.5  # Chance evens out.
     return Look.RANDOM if is_choppy and spoken < most_spoken else None

@@ -2,9 +2,10 @@
 
 from ticketknn.text.regex import Match, Regex
 from ticketknn.text.secrets.looks import SENTENCE_WORDS, Look, look_of
-from ticketknn.text.secrets.naming import CUES, FOREIGN_NOUNS, Strength
+from ticketknn.text.secrets.naming import CUES, Strength
 from ticketknn.text.secrets.separators import QUOTE, SEPARATOR, Name, Tie, tie_of
 from ticketknn.text.secrets.spans import Span
+from ticketknn.text.sieve import Sieve
 
 LEAST_LOOKS: dict[tuple[Strength, Tie], tuple[Look, Look | None]] = {
     (Strength.STRONG, Tie.ASSIGNMENT): (Look.DIAGNOSIS, Look.WORD),
@@ -50,15 +51,13 @@ NEXT_NAME = Regex(r"-[A-Za-z]$|--?[a-z-]++(?:=|$)|\(?[A-Za-z_:.-]{3,40}+=", exam
 """The next option or pair, which stands where a value was left out."""
 NEXT_WORD = Regex(r"[ ,] ?([A-Za-z]{1,40}+)(?![\w.-]{0,40}+[=:])", example=" mismatch")
 TRAILING = Regex(r"[)\]}>|]{1,8}+[.:]?$", example=").")
+_CUES = Sieve((f"(?i){cue}", cue) for cue in CUES)
 
 
-def find_named(text: str, lowered: str) -> list[Span]:
-    places = []
-    for cue in CUES if text.isascii() else (*CUES, *FOREIGN_NOUNS):
-        if cue in lowered:
-            places += _places(cue, lowered)
-    if not places:
-        return []
+def find_named(text: str) -> list[Span]:
+    # The dotted capital I is the one letter whose lower case is longer, and would shift offsets.
+    lowered = text.replace("İ", "I").lower()
+    places = [place for cue in _CUES(text) for place in _places(cue, lowered)]
     spans = []
     done = 0
     for start, end in sorted(places):

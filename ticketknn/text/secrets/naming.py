@@ -48,8 +48,9 @@ NOUNS = {
 CUES = (
     *("pass", "pw", "secret", "token", "cred", "key", "auth", "sig", "sess"),
     *("psk", "psw", "jwt", "senha", "kennwort", "woord", "dockerc"),
+    *FOREIGN_NOUNS,
 )
-"""Every noun in ASCII holds one of these, so only the text around them needs to be read."""
+"""Every noun holds one of these, so only the text around them needs to be read."""
 
 _SECRET_KINDS = vocabulary("""
     access account admin api app application auth bearer bot client consumer decryption deploy
@@ -92,7 +93,7 @@ WORD = Regex(r"[A-Z]?[a-z]++|[A-Z]+(?![a-z])", example="XMLParser_v2")
 
 def words_of(name: str) -> list[str]:
     """Split at punctuation, digits and changes of case: `dbPass_2` is `db` and `pass`."""
-    return [word.lower() for word in WORD.compiled.findall(name)]
+    return [word.lower() for word in WORD.findall(name)]
 
 
 @lru_cache(maxsize=4096)

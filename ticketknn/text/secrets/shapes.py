@@ -31,9 +31,6 @@ def _is_pin(value: str) -> bool:
 class Shape(NamedTuple):
     """The last group that `regex` captures is a secret, if `confirm` agrees."""
 
-    mark: str
-    cues: tuple[str, ...]
-    """A text is searched only if it holds `mark` and, in lower case, one of `cues`."""
     regex: Regex
     confirm: Callable[[str], bool] = _looks(Look.DIAGNOSIS)
 
@@ -50,8 +47,6 @@ _QUOTE = r"""\\{0,7}+["']"""
 
 SHAPES = {
     "private key": Shape(
-        "-----",
-        ("private key",),
         Regex(
             r"(-----BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]{0,6}-----"
             r"(?:(?:[^-]|-(?!----))*+-----END [A-Z ]{1,40}-----"
@@ -61,8 +56,6 @@ SHAPES = {
         bool,
     ),
     "password in a URL": Shape(
-        "@",
-        ("://",),
         Regex(
             r"://[^\s:/\"\[]{0,256}+:(?!\d{1,5}[/?,])((?:(?!://)[^\s\"]){1,256})@(?=[\w\[/$])"
             r"(?!sha256:)",
@@ -70,38 +63,26 @@ SHAPES = {
         ),
     ),
     "token as a URL's user": Shape(
-        "@",
-        ("://",),
         Regex(r"://([\w-]{16,256}+)(?::[\w-]{0,256}+)?@", example="https://9f86d081884c7d65@host"),
         _looks(Look.DIGEST),
     ),
     "password in an encoded URL": Shape(
-        "%",
-        ("%3a%2f%2f",),
         Regex(r"(?i)%3A%2F%2F[\w.-]{0,64}+%3A([^\s&]{1,256}?)%40", example="%3A%2F%2Fa%3Ab%40"),
     ),
     "password in Go's MySQL address": Shape(
-        "@",
-        ("@tcp(", "@unix("),
         Regex(r":(?<=\w:)([^\s:]{1,256})@(?:tcp|unix)\(", example="app:FAKE-pw@tcp(db:3306)/shop"),
     ),
     "password in an address without a scheme": Shape(
-        "@",
-        ("@",),
         Regex(r":(?<=\w:)([^\s:/]{1,256})@[\w.-]{1,256}+:\d", example="app:FAKE-pw@db:5432"),
         _looks(Look.MIXED),
     ),
     "grant in a URL or a session's cookie": Shape(
-        "=",
-        ("code=", "sid=", "_pat=", "assertion="),
         Regex(
             r"(?i)(?:[?&]code|\bsid|_pat|assertion)=([\w%.+/=-]{20,}+)", example="?code=" + "a" * 20
         ),
         _looks(Look.RANDOM),
     ),
     "value that stands before its name": Shape(
-        '"',
-        ('value="', 'value":'),
         Regex(
             r'value(?:=|": ?)"([^"\n]{1,256}+)",? ?"?(?:name|key)(?:=|": ?)'
             r'"(?i:[\w.-]{0,64}(?:password|secret|token|api_?key))"',
@@ -109,8 +90,6 @@ SHAPES = {
         ),
     ),
     "password in Oracle's address": Shape(
-        "/",
-        ("oracle:", "sqlplus "),
         Regex(
             r"(?:oracle:(?:thin|oci):|sqlplus (?:-\w )?)\w{1,64}/"
             r"(\S{1,256}(?=@)|[^\s@]{1,256}+)",
@@ -118,8 +97,6 @@ SHAPES = {
         ),
     ),
     "authorization or cookie header": Shape(
-        "",
-        ("authorization", "cookie"),
         Regex(
             rf"(?i)(?:authorization|cookies?)(?:{_QUOTE})?\]? ?(?:=>|[:=]|(?<=[\"']),)"
             rf"[ \t]{{0,80}}+\[?(?:{_QUOTE})?"
@@ -133,14 +110,10 @@ SHAPES = {
         _is_credential,
     ),
     "bearer token": Shape(
-        "",
-        ("bearer",),
         Regex(r"(?i)bearer(?::? {1,8}|%20)([\w.~+/=-]{8,}+)", example="Bearer FAKE-tok-123"),
         lambda value: _is_credential(value.rstrip("=").partition("=")[0]),
     ),
     "password option of a known command": Shape(
-        " -",
-        (" -p", " -a ", " -w ", "ssh-keygen ", "openssl enc", "snmp"),
         Regex(
             rf"\b(?:sshpass -p ?|(?:redis-cli{_OTHER_ARGUMENTS} -a"
             rf"|(?:sqlcmd|bcp|ipmitool|mosquitto_[ps]ub|zip|unzip){_OTHER_ARGUMENTS} -P"
@@ -156,8 +129,6 @@ SHAPES = {
         ),
     ),
     "password option after a user option": Shape(
-        " -",
-        (" -u", " --user"),
         Regex(
             rf" -(?:[uU]|-?user(?:name)?) ?[\w.@\\-]{{1,64}}+ -[pP] ?{_ARGUMENT}",
             example="tool -u app -p FAKE-pw",
@@ -165,8 +136,6 @@ SHAPES = {
         _looks(Look.MIXED),
     ),
     "user and password in one option": Shape(
-        " -",
-        ("curl ", "http ", "lftp ", "smbclient "),
         Regex(
             r"(?:curl|http|lftp|smbclient)(?: [^\n|]{1,400}?)??"
             r" (?:-[a-zA-Z]{0,4}[uU]|--(?:proxy-)?user"
@@ -175,8 +144,6 @@ SHAPES = {
         ),
     ),
     "password as a command's argument": Shape(
-        "",
-        ("securestring ", "htpasswd ", "rabbitmqctl "),
         Regex(
             r"(?:(?i:ConvertTo-SecureString(?: -String)?)"
             r"|rabbitmqctl \w{1,16}_(?:user|password) \S++"
@@ -185,8 +152,6 @@ SHAPES = {
         ),
     ),
     "password among a command's arguments": Shape(
-        "",
-        ("net use", "vault ", " community "),
         Regex(
             r"\b(?:net user \S++|net use(?: \S++){1,2}? /u\S++|vault (?:login|operator unseal)"
             rf"|snmp-server community) {_ARGUMENT}",
@@ -195,8 +160,6 @@ SHAPES = {
         _looks(Look.MIXED),
     ),
     "password that is piped to a command": Shape(
-        "|",
-        ("echo ",),
         Regex(
             rf"echo (?:-n )?{_ARGUMENT} ?\|{_OTHER_ARGUMENTS} (?:--password-stdin|chpasswd|passwd"
             r"|sudo -S|kinit)\b",
@@ -204,8 +167,6 @@ SHAPES = {
         ),
     ),
     "password in SQL": Shape(
-        "",
-        ("identified ", "password '"),
         Regex(
             rf"(?:(?i:identified (?:with \w{{1,40}} )?by(?= [\"'])"
             r"|(?:with|encrypted) password(?= '))"
@@ -215,8 +176,6 @@ SHAPES = {
         ),
     ),
     "password beside its user in a call": Shape(
-        "(",
-        ("auth(", "auth=(", "auth = (", "credential", "login(", "getconnection("),
         Regex(
             r"""(?:[Aa]uth(?: ?= ?)?|Credentials?|login|getConnection)"""
             r"""\((?:[^,\n]{1,200}+, ?)??["'][^"'\n]{1,64}+["'], ?"""
@@ -225,8 +184,6 @@ SHAPES = {
         ),
     ),
     "user and password as a pair": Shape(
-        "",
-        ("creds", "credentials", "login ", "log in "),
         Regex(
             r"(?i)\b(?:cred(?:ential)?s(?::| are| is)?|log ?in (?:with|as)) "
             r"""[a-z][\w.@-]{0,40}+(?:[:/]| / )(?!/)([^\s"'`]{1,256}+)""",
@@ -235,30 +192,22 @@ SHAPES = {
         lambda value: look_of(value) >= Look.MIXED and not any(sign in value for sign in "/:"),
     ),
     "PIN or one-time code": Shape(
-        "",
-        ("pin", "otp", "验证码"),
         Regex(
             r"(?:(?<![A-Za-z])(?i:pin|t?otp)|(?<=[a-z])(?:Pin|Otp)|验证码)(?i:[ _-]?code)?"
             rf"(?:{_QUOTE})?(?: ?[=:：是为]| is) ?(?:{_QUOTE})?"
-            r"((?a:[\w!@#$%^*+]){1,64}+)(?![=/<>~-]|\.\w)",
+            r"([\w!@#$%^*+]{1,64}+)(?![=/<>~-]|\.\w)",
             example="pin=4821",
         ),
         _is_pin,
     ),
     "AUTH command of Redis or SMTP": Shape(
-        "AUTH",
-        ("auth",),
         Regex(r'\bAUTH"?(?: "?[A-Za-z]{1,20}+"?)? "?([^\s"]{1,256}+)', example="AUTH app FAKE-pw"),
         _looks(Look.MIXED),
     ),
     "line of PostgreSQL's password file": Shape(
-        ":5432:",
-        (":5432:",),
         Regex(r":5432:[\w*-]{1,64}+:[\w*-]{1,64}+:(\S{1,256}+)", example="db:5432:*:app:FAKE-pw"),
     ),
     "password's hash": Shape(
-        "$",
-        ("$2", "$6$", "$argon2", "$apr1$"),
         Regex(
             r"(\$(?:2[aby]|6|apr1|argon2id?)\$[\w$./+=,]{20,}+)",
             example="$2b$12$FAKEFAKEFAKEFAKEFAKEFA",
@@ -266,8 +215,6 @@ SHAPES = {
         bool,
     ),
     "webhook": Shape(
-        "://",
-        ("hook", "/integration/", "/bot"),
         Regex(
             r"(?:hooks\.slack\.com/[a-z]{1,12}/|/api/webhooks/|/bot/v2/hook/|/webhook/send\?key="
             r"|/IncomingWebhook/|/hooks/catch/|pagerduty\.com/integration/|telegram\.org/bot"
@@ -277,18 +224,3 @@ SHAPES = {
         bool,
     ),
 }
-
-_CUES_BY_MARK = {
-    mark: [(cue, shape) for shape in SHAPES.values() if shape.mark == mark for cue in shape.cues]
-    for mark in {shape.mark for shape in SHAPES.values()}
-}
-
-
-def find_shaped(text: str, lowered: str) -> list[Span]:
-    shapes = []
-    for mark, cues in _CUES_BY_MARK.items():
-        if mark in text:
-            for cue, shape in cues:
-                if cue in lowered and shape not in shapes:
-                    shapes.append(shape)
-    return [span for shape in shapes for span in shape.find(text)] if shapes else []

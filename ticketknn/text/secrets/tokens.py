@@ -1,13 +1,11 @@
 """Find the secrets that their own text gives away: vendors' keys, JWTs and lines of a key."""
 
 from collections.abc import Iterator
-from string import ascii_letters, digits
 
-from ticketknn.text.regex import Regex
+from ticketknn.text.regex import Match, Regex
 from ticketknn.text.secrets.looks import Look, look_of
 from ticketknn.text.secrets.spans import Span
 
-SHORTEST_TOKEN = 20
 TOKEN = Regex(
     r"(?<![\w-])(?:eyJ[\w-]{8,}+(?:\.[\w-]*+){2,4}|A[KS]IA[A-Z\d]{16}\b|(?:LTAI|AKID)[A-Za-z\d]{12,}+"
     r"|(?:AIza|ATATT|ATBB|AGE-SECRET-KEY-|GOCSPX-|LS0tLS1CRUdJTi[A-Za-z\d]{0,16}(?:UFJJVk|BSSVZB"
@@ -32,46 +30,30 @@ PLAIN_NAME = Regex(
     r"(?:[A-Z]?[a-z]{2,16}+(?![a-z\d])|[._/=-]++\d*+(?![a-z])|[._/=-]++)*+",
     example="org.app.OrderService",
 )
-"""Most long words are names and paths like this one, and need no search."""
+"""Most long words are names and paths like this one, whatever they start with."""
 
-BASE64 = Regex(r"[A-Za-z0-9+/]+", example="RkFLRQ")
-KEY_LINE_LENGTHS = range(64, 77)
-
-_IN_A_TOKEN = (ascii_letters + digits + "_-.+/=").encode()
-_OUTLINE = bytes(ord("x" if byte in _IN_A_TOKEN else " ") for byte in range(256))
-_LONG_WORD = b"x" * SHORTEST_TOKEN
+LONG_WORD = Regex(r"[\w.+/=-]{20,}+", example="AKIAFAKEFAKEFAKEFAKE")
+KEY_LINE = Regex(r"(?m)^[^\S\n]*+([A-Za-z\d+/]{64,76})$", example="Fa8kE" * 13)
+"""A line from the middle of a key, whose first line was logged apart or cut off."""
 
 
-def find_tokens(text: str) -> list[Span]:
-    """Every token is a long word, so only those are searched.
-
-    They are found in an outline of the text, which has an `x` for each character of a word,
-    as that is many times quicker than a regular expression.
-    """
-    outline = text.encode("ascii", "replace").translate(_OUTLINE) + b" "
-    spans = []
-    end = 0
-    while (start := outline.find(_LONG_WORD, end)) >= 0:
-        end = outline.find(b" ", start)
-        if end - start in KEY_LINE_LENGTHS and _is_line_of_a_key(text, start, end):
-            spans.append(Span(start, end, True))
-        elif not PLAIN_NAME.fullmatch(text, start, end):
-            spans += _tokens_in(text, start, end)
-    return spans
+def find_tokens(text: str) -> Iterator[Span]:
+    return (Span(*token.span(), True) for token in _in_long_words(TOKEN, text))
 
 
-def _tokens_in(text: str, start: int, end: int) -> Iterator[Span]:
-    for token in TOKEN.finditer(text, start, end):
-        yield Span(*token.span(), True)
-    for token in PREFIXED.finditer(text, start, end):
+def find_unknown_tokens(text: str) -> Iterator[Span]:
+    for token in _in_long_words(PREFIXED, text):
         if look_of(token[1]) is Look.RANDOM:
             yield Span(*token.span(), False)
 
 
-def _is_line_of_a_key(text: str, start: int, end: int) -> bool:
-    """Know a line from the middle of a key, whose first line was logged apart or cut off."""
-    word = text[start:end]
-    indent = text[max(start - 20, 0) : start].rpartition("\n")[2]
-    if indent.strip() or text[end : end + 1] not in ("", "\n") or not BASE64.fullmatch(word):
-        return False
-    return 0.25 < sum(map(str.isupper, word)) / len(word) < 0.75 and not word.isalpha()
+def find_key_lines(text: str) -> Iterator[Span]:
+    for line in KEY_LINE.finditer(text):
+        if 0.25 < sum(map(str.isupper, line[1])) / len(line[1]) < 0.75 and not line[1].isalpha():
+            yield Span(*line.span(1), True)
+
+
+def _in_long_words(regex: Regex, text: str) -> Iterator[Match]:
+    for word in LONG_WORD.finditer(text):
+        if not PLAIN_NAME.fullmatch(word[0]):
+            yield from regex.finditer(text, *word.span())

@@ -1,0 +1,70 @@
+"""Tell, in one pass over a text, which of many regular expressions are worth trying on it.
+
+`re` tries one expression at a time, at every position. RE2 runs a whole set at once, some fifty
+times as fast, but it has no lookarounds and captures nothing in a set. So it is given a looser
+form of each expression, and `re` has the last word on those few that pass.
+"""
+
+import re
+from collections.abc import Iterable
+from functools import cached_property
+from typing import Generic, TypeVar
+
+import re2
+
+Row = TypeVar("Row")
+
+SYNTAX = (
+    r"\\.|\[\^?(?:\\.|[^\]\\])++\]|\((?:\?(?:P<\w++>|<?[=!]|[a-z]*+:))?|[)$]"
+    r"|(?:[*+?]|\{\d++,?\d*+\})[+?]?"
+)
+"""An escape, a class, either end of a group, the end of a line, or a quantifier."""
+
+
+class Sieve(Generic[Row]):
+    """The rows of a table, each with the expression that a text must match for it to apply."""
+
+    def __init__(self, rows: Iterable[tuple[str, Row]], *, at_start: bool = False) -> None:
+        self._sources, self._rows = zip(*rows, strict=True)
+        self._at_start = at_start
+
+    def __call__(self, text: str) -> list[Row]:
+        """The rows whose expression may match, in order. None that does match is left out."""
+        numbers = self._automaton.Match(text.encode("utf-8", "replace"))
+        return [*map(self._rows.__getitem__, sorted(numbers))] if numbers else []
+
+    @cached_property
+    def _automaton(self) -> re2.Set:
+        automaton = re2.Set.MatchSet() if self._at_start else re2.Set.SearchSet()
+        for source in self._sources:
+            automaton.Add(loosen(source))
+        automaton.Compile()
+        return automaton
+
+
+def loosen(source: str) -> str:
+    """Rewrite an expression for RE2, so that it matches all that it did, and perhaps more."""
+    if source.startswith("(?<="):  # What has to precede the match can be matched along with it.
+        source = source.replace("(?<=", "(?:", 1)
+    pieces: list[str] = []
+    open_groups: list[int] = []
+    done = 0
+    for token in re.finditer(SYNTAX, source):
+        pieces += (source[done : token.start()], _loosen_token(token[0]))
+        done = token.end()
+        if token[0].startswith("("):
+            open_groups.append(len(pieces) - 1)
+        elif token[0] == ")" and pieces[opening := open_groups.pop()].endswith(("=", "!")):
+            pieces[opening:] = ["(?:)"]  # A lookaround is dropped.
+    return "".join(pieces) + source[done:]
+
+
+def _loosen_token(token: str) -> str:
+    if token[0] in "*+?":
+        return token[0]
+    if token[0] == "{":  # An automaton needs a state for each count up to a limit.
+        least, comma, _ = token[1:].rstrip("}+?").partition(",")
+        return f"{{{least}{comma}}}"
+    if token[0] == "[":  # RE2's own \s lacks the vertical tab.
+        return token.replace(r"\s", "[:space:]")
+    return {"$": "(?m:$)", r"\s": "[[:space:]]"}.get(token, "(" if "?P<" in token else token)
