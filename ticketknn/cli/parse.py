@@ -1,6 +1,7 @@
 """`ticketknn parse`: show what is read from a log."""
 
 import sys
+from datetime import datetime
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
@@ -9,8 +10,6 @@ import click
 from ticketknn.cli.log_options import GetLogFormat, log_options
 
 if TYPE_CHECKING:
-    from datetime import datetime
-
     from ticketknn.logs import Event, Totals
 
 INDENT = "\n" + " " * 8
@@ -50,16 +49,20 @@ def parse_command(path: str, log_format: GetLogFormat, as_json: bool) -> None:
 
 
 def _rows(events: "list[Event]") -> str:
-    times = {time: _local(time) for time in {event.time for event in events}}
     rows = (
-        f"{line:>6}  {times[time]}  {_columns(level, service, status)}{text}".replace("\n", INDENT)
+        f"{line:>6}  {_local(time)}  {_columns(level, service, status)}{text}".replace("\n", INDENT)
         for line, time, level, service, status, text, _, _, _, _ in events
     )
     return "\n".join([*rows, ""])
 
 
-def _local(time: "datetime | None") -> str:
-    return time.astimezone().isoformat(" ")[:19] if time else f"{'-':19}"
+def _local(time: datetime | None) -> str:
+    return f"{_local_minute(time.timestamp() // 60)}:{time.second:02}" if time else f"{'-':19}"
+
+
+@lru_cache(maxsize=1024)
+def _local_minute(minutes: float) -> str:
+    return f"{datetime.fromtimestamp(60 * minutes):%Y-%m-%d %H:%M}"
 
 
 @lru_cache(maxsize=1024)

@@ -96,6 +96,7 @@ _CHARACTERS = {
 _SORTS = bytes(sum(s for s, own in _CHARACTERS.items() if chr(n) in own) for n in range(256))
 _NOTABLE_BITS = np.zeros(1 << 16, np.int64)
 _NOTABLE_BITS[list(map(int, NOTABLE_BITS))] = list(NOTABLE_BITS.values())
+_LENGTH_BITS = np.array([1 << LENGTH_SHIFT + length for length in range(MOST_LENGTHS)], np.int64)
 _LEAST = np.array([0, 0, 10, 100, 1000, 10_000, NUMBER])
 """The least number of each length that has no leading zero, up to the longest that is notable."""
 
@@ -208,7 +209,7 @@ def _id_codes(lengths: _Numbers, letters: _Numbers, digit_first: NDArray[np.bool
 
 
 def _length_bits(lengths: _Numbers) -> _Numbers:
-    return 1 << LENGTH_SHIFT + np.minimum(lengths, MOST_LENGTHS - 1)
+    return _LENGTH_BITS.take(lengths, mode="clip")
 
 
 def _blurred(text: str, is_value: NDArray[np.bool_], starts: _Numbers) -> str:
