@@ -7,13 +7,13 @@ from ticketknn.errors import StoreError
 from ticketknn.store.local import LocalStore, data_folder
 from ticketknn.text.regex import Regex
 
-LIBPQ_FORM = Regex(r"postgres(?:ql)?://|[a-z_]+\s*=", example="host=db dbname=history")
+LIBPQ_FORM = Regex(r"\A(?:postgres(?:ql)?://|[a-z_]+\s*=)", example="host=db dbname=history")
 """The start of a URL or of settings that libpq reads."""
 OTHER_CONNECTION = Regex(
-    r"""(?ix) ["']?(?: [a-z][a-z0-9+.-]+:         # jdbc:postgresql://db, ops:pw@db/history
-                     | [a-z][a-z_ ]*=             # Server=db;Password=pw
-                     | [^/\\\s]+@[^/\\\s]+:\d+/   # ops@db:5432/history
-                   )""",
+    r"""(?ix)\A["']?(?: [a-z][a-z0-9+.-]+:         # jdbc:postgresql://db, ops:pw@db/history
+                      | [a-z][a-z_ ]*=             # Server=db;Password=pw
+                      | [^/\\\s]+@[^/\\\s]+:\d+/   # ops@db:5432/history
+                    )""",
     example="jdbc:postgresql://db",
 )
 """The start of what is meant to reach a server, but is not a form that libpq reads."""
