@@ -3,7 +3,7 @@
 python benchmarks/redaction.py SECRETS.json [TICKETS.jsonl.gz | LOG]...
 
 SECRETS.json has `secrets`, pairs of a kind and a text with `<<>>` for the value, and `harmless`.
-benchmarks/secrets.json is such a file. Its texts are synthetic.
+secrets.json and secrets_in_commands.json in benchmarks/ are such files. Their texts are synthetic.
 """
 
 import gzip

@@ -66,10 +66,23 @@ KEY_BODY = "FAKEfakeFAKEfake0000" * 3 + "FAKE"
         ("DB_PASSWORD={}", "p@ss;w0rd=1,x:y"),
         ("password={}&user=app", "ab&c=d"),
         ("password={};Db=shop", "FAKE"),
+        ("password={} again", "ab&user=d"),
+        ("password={}&user=app", "heron4lake"),
+        ("/login?password={}&user=d", "ab"),
+        ("enable secret 0 {}", "cisco"),
+        ("hostname core\nenable password {}", "cisco"),
+        ("line vty 0 4\n password 0 {}\n login", "cisco"),
+        ("username app privilege 15 secret 5 {}", "$1$mERr$FAKE5rVt7rPNoS4"),
+        ("crypto isakmp key {} address 192.0.2.7", "cisco"),
+        ("local-user app password simple {}", "huawei"),
+        ("mc alias set store https://s3.example app {}", "minioadmin"),
+        ("mc admin user add store app {} --json", "minioadmin"),
+        ("ACL SETUSER app on >{} ~jobs:*", "changeme"),
         ("/login?password={}&n=2", "FAKE"),
         ("card refused: pin={} terminal=7", "4821"),
         ("pin={}", "heron4lake"),
         ('{{"userPin": "{}", "user": 7}}', "482913"),
+        ("your verification code is {}", "482913"),
         ("OTP_CODE: {}", "482913"),
         ("验证码：{}，请勿外传", "482913"),
         ("sqlplus app/{}@shop", "FAKE@123"),
@@ -177,6 +190,11 @@ A password was generated for app@db: {}
 db:5432:shop:app:{}
 creds are app:{} on staging
 log in with admin / {}
+stats auth admin:{}
+etcdctl --user root:{} endpoint health
+xfreerdp /u:app /p:{}
+wpa_passphrase office {}
+db.changeUserPassword("app", "{}")
 """.strip().split("\n")
 
 TOKEN_PLACES = """
@@ -238,6 +256,11 @@ def test_a_secret_is_hidden_wherever_it_stands(place, secrets):
     [
         ("Failed to reset password: {}", "heron4lake"),
         ("wrong password: {}", "letmein"),
+        ("requirepass {}", "changeme"),
+        ("CONFIG SET masterauth {}", "changeme"),
+        ("vrrp {{\n  auth_pass {}\n}}", "changeme"),
+        ("line vty 0 4\n password {}\n login", "cisco"),
+        ("agent -encrypt {} -server", TOKENS[0]),
         ("run --password {} shop", "letmein"),
         ("sent {} twice", "shop_live_Fa8kEq0Zt3XbN7cWu2LpR9dYv5HsFa8kE"),
         ("login with password {} failed", "heron4lake"),
@@ -402,6 +425,19 @@ def test_redacting_twice_changes_nothing(text, sure_only):
         "proxy_pass http://backend:8080;",
         "tests: pass=17 fail=2",
         "PASS: test_login2",
+        "passwd: Authentication token manipulation error",
+        "requirepass directive was removed",
+        "requirepass missing",
+        "fastcgi_pass unix:/run/php8.2-fpm.sock;",
+        "password rotation",
+        "fix the reset_password endpoint",
+        "enable secret is missing",
+        "we should enable secret scanning for all repositories",
+        "enable secret scanning",
+        "password 0 days until expiry",
+        "mc alias set store https://s3.example",
+        "docker run --user 1000:1000 web",
+        f"resume --upload-id {TOKENS[0]}",
         "prompt_tokens=1830 completion_tokens=20117 max_tokens: 128000",
         "AppWindowToken{407e0608 token=android.os.BinderProxy@4229b328}",
         "ssh://git@git.example:2222/shop.git",

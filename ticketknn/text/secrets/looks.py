@@ -55,7 +55,7 @@ CODE = Regex(
 LOCATION = Regex(
     r"(?:\.{0,2}/(?:[a-z]/)?|~/|[A-Z]:[\\/]++)\.?[A-Za-z][a-z_.-]{2,}+(?:[/\\].*)?"
     r"|[a-z][a-z\d+]{1,12}+://.*"
-    r"|arn:.*|id_[a-z]{2,5}\d*+|[a-z][\w.-]*+(?:/[\w.-]++)+(?<=\.[a-z]{3})"
+    r"|(?:arn:|unix:/).*|id_[a-z]{2,5}\d*+|[a-z][\w.-]*+(?:/[\w.-]++)+(?<=\.[a-z]{3})"
     r"|[\w./-]+\.(?:pem|key|crt|p12|pfx|jks|json|ya?ml|txt|conf|env)",
     example="/run/secrets/db",
 )

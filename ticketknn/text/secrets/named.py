@@ -1,7 +1,7 @@
 """Find the secrets that follow a name, by judging the name, the separator and the value."""
 
 from ticketknn.text.regex import Match, Regex
-from ticketknn.text.secrets.looks import SENTENCE_WORDS, Look, look_of
+from ticketknn.text.secrets.looks import SENTENCE_WORDS, SHORTEST_PASSWORD, Look, look_of
 from ticketknn.text.secrets.naming import CUES, Strength
 from ticketknn.text.secrets.separators import QUOTE, SEPARATOR, Name, Tie, tie_of
 from ticketknn.text.secrets.spans import Span
@@ -46,10 +46,12 @@ FALSE_FIELDS = Regex(
     r"""(?:[&,;](?!(?i:[a-z][a-z_.-]{2,40}+\d?|id|db|ip)[=:])[^\s"'`&,;]++)++""", example="&c=d"
 )
 """The rest of a password that reads like further fields, whose names are no words."""
+NEXT_FIELD = Regex(r"""&[^\s"'`&,;]++""", example="&user=d")
 OPENS_A_FIELD = tuple("?&,;({[")
 NEXT_NAME = Regex(r"-[A-Za-z]$|--?[a-z-]++(?:=|$)|\(?[A-Za-z_:.-]{3,40}+=", example="--verbose")
 """The next option or pair, which stands where a value was left out."""
 NEXT_WORD = Regex(r"[ ,] ?([A-Za-z]{1,40}+)(?![\w.-]{0,40}+[=:])", example=" mismatch")
+SENTENCE = Regex(r"[A-Z][a-z]++(?: [a-z]++){2}(?![\w=:])", example="Checking directory structure")
 TRAILING = Regex(r"[)\]}>|]{1,8}+[.:]?$", example=").")
 _CUES = Sieve((f"(?i){cue}", cue) for cue in CUES)
 
@@ -95,12 +97,22 @@ def _judge(text: str, cue: int, separator: Match) -> Span | None:
     start, end = _value_span(value)
     if end >= value.endpos - 1:  # The value goes on beyond what was judged.
         start, end = _value_span(VALUE.match(text, separator.end()) or value)
-    is_password = value["bare"] and strength is Strength.STRONG
-    is_among_fields = name.lead.endswith(OPENS_A_FIELD)
-    if is_password and not is_among_fields and (tail := FALSE_FIELDS.match(text, end)):
-        end = tail.end()
+    if value["bare"] and strength is Strength.STRONG and not name.lead.endswith(OPENS_A_FIELD):
+        end = _end_of_password(text, start, end)
     may_be_prose = look is Look.WORD and tie is Tie.LABEL and NEXT_WORD.match(text, end)
     return Span(start, end, sure is not None and look >= sure and not may_be_prose)
+
+
+def _end_of_password(text: str, start: int, end: int) -> int:
+    """Where an unquoted password ends, if no field precedes it to show that `&` parts fields.
+
+    What follows is taken for a field only if it has a word for a name, and if what precedes it is
+    long enough to be a whole password.
+    """
+    while end - start < SHORTEST_PASSWORD and (field := NEXT_FIELD.match(text, end)):
+        end = field.end()
+    tail = FALSE_FIELDS.match(text, end)
+    return tail.end() if tail else end
 
 
 def _look_in_place(value: Match, strength: Strength, tie: Tie, separator: Match) -> Look:
@@ -116,6 +128,8 @@ def _look_in_place(value: Match, strength: Strength, tie: Tie, separator: Match)
     if look < Look.DIGEST and NEXT_NAME.match(word):
         return Look.NOTHING
     if look is Look.WORD and not any(map(str.isdigit, word)):
+        if SENTENCE.match(value.string, start):
+            return Look.DIAGNOSIS
         following = NEXT_WORD.match(value.string, end)
         words = {word.lower(), following[1].lower()} if following else {word.lower()}
         if (following and tie is Tie.CLAUSE) or not SENTENCE_WORDS.isdisjoint(words):

@@ -34,7 +34,7 @@ FOREIGN_NOUNS = {
 NOUNS = {
     **dict.fromkeys(("password", "passwd", "passphrase", "passcode", "pwd", "pw"), Strength.STRONG),
     **dict.fromkeys(("passwort", "kennwort", "passe", "senha", "wachtwoord"), Strength.STRONG),
-    **dict.fromkeys(("psk", "psw", "pswd", "pword", "masterauth"), Strength.STRONG),
+    **dict.fromkeys(("psk", "psw", "pswd", "pword"), Strength.STRONG),
     **dict.fromkeys(("secret", "token", "credential", "credentials", "creds"), Strength.PLAIN),
     **dict.fromkeys(("pass", "jsessionid", "phpsessid"), Strength.PLAIN),
     **dict.fromkeys(("dockercfg", "dockerconfigjson"), Strength.PLAIN),
@@ -129,7 +129,7 @@ def _qualified(noun: str, kind: str, is_compound: bool) -> Strength:
     strength = NOUNS[noun]
     if strength is Strength.STRONG:
         return Strength.NONE if noun == "passe" and kind != "de" else strength
-    if noun == "pass" and kind in _ACCOUNTS:
+    if (noun == "pass" and kind in _ACCOUNTS) or (kind, noun) == ("master", "auth"):
         return Strength.STRONG
     if kind in _HARMLESS_KINDS and noun in ("key", "keys", "signature", "pass"):
         return Strength.NONE

@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 
 from ticketknn.text.regex import Match, Regex
 from ticketknn.text.secrets.looks import FAILURE_WORDS
-from ticketknn.text.secrets.naming import Strength, strength_of, words_of
+from ticketknn.text.secrets.naming import NOUNS, Strength, strength_of, words_of
 
 
 class Tie(Enum):
@@ -17,7 +17,7 @@ class Tie(Enum):
     LABEL = auto()
     """`db.password: X`, `--password X`, and `Password: X` where no sentence leads up to it"""
     CLAUSE = auto()
-    """`wrong password: X`, where X may as well be the reason as the password"""
+    """`wrong password: X` and `requirepass X`, where X may as well be the reason as the password"""
     MENTION = auto()
     """`password X`, `the password is X`, `setPassword("X")`, `cannot reset password: X`"""
 
@@ -106,8 +106,20 @@ def tie_of(name: Name, separator: Match) -> Tie | None:
     gap = separator["gap"] or ""
     if name.text.startswith("-") and (separator["comma"] or gap.isspace()):
         return Tie.LABEL
-    is_column = gap.endswith(("\t", "  ")) or (name.text.isupper() and "_" in name.text)
-    return Tie.CLAUSE if gap.isspace() and is_column else Tie.MENTION
+    is_column = gap.endswith(("\t", "  "))
+    return Tie.CLAUSE if gap.isspace() and (is_column or _is_setting(name)) else Tie.MENTION
+
+
+def _is_setting(name: Name) -> bool:
+    """Whether a name stands as in a configuration file, where only a space precedes the value."""
+    text, margin = name.text, name.lead.rpartition("\n")[2]
+    if text.isupper():
+        return "_" in text  # DB_PASSWORD
+    if not text.islower():
+        return False
+    if text in NOUNS:  # A sentence can start with `password`, but is seldom indented.
+        return margin.isspace()
+    return text.isalpha() or not margin.strip()  # `requirepass` anywhere, `auth_pass` at the start
 
 
 def _tie_of_a_colon(name: Name, separator: Match) -> Tie:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from ticketknn.text.regex import Regex
-from ticketknn.text.secrets.looks import NAME, Look, look_of
+from ticketknn.text.secrets.looks import NAME, SENTENCE_WORDS, Look, look_of
 from ticketknn.text.secrets.spans import MARKERS, Span
 
 SHORTEST_PIN = 4
@@ -21,6 +21,11 @@ def _is_credential(value: str) -> bool:
     return "=" in value or not (is_word or look_of(last) <= Look.DIAGNOSIS)
 
 
+def _is_argument(value: str) -> bool:
+    """Tell `enable secret cisco` from `enable secret is missing`."""
+    return look_of(value) >= Look.WORD and value.lower() not in SENTENCE_WORDS
+
+
 def _is_pin(value: str) -> bool:
     """Tell `pin=4821` and `pin=heron4lake` from `pin=17`, `pin=GPIO17` and `pin: numpy`."""
     if value.isdecimal():
@@ -33,12 +38,13 @@ class Shape(NamedTuple):
 
     regex: Regex
     confirm: Callable[[str], bool] = _looks(Look.DIAGNOSIS)
+    is_sure: bool = True
 
     def find(self, text: str) -> Iterator[Span]:
         for match in self.regex.finditer(text):
             start, end = match.span(match.lastindex or 0)
             if not text.startswith(MARKERS, start) and self.confirm(text[start:end]):
-                yield Span(start, end, True)
+                yield Span(start, end, self.is_sure)
 
 
 _ARGUMENT = r"""(?:"([^"\n]{1,256}+)"|'([^'\n]{1,256}+)'|(?!-)([^\s"'`]{1,256}+))"""
@@ -130,7 +136,7 @@ SHAPES = {
     ),
     "password option after a user option": Shape(
         Regex(
-            rf" -(?:[uU]|-?user(?:name)?) ?[\w.@\\-]{{1,64}}+ -[pP] ?{_ARGUMENT}",
+            rf" [-/](?:[uU]|-?user(?:name)?)[ :]?[\w.@\\-]{{1,64}}+ (?:-[pP] ?|/p:){_ARGUMENT}",
             example="tool -u app -p FAKE-pw",
         ),
         _looks(Look.MIXED),
@@ -146,6 +152,7 @@ SHAPES = {
     "password as a command's argument": Shape(
         Regex(
             r"(?:(?i:ConvertTo-SecureString(?: -String)?)"
+            r"|mc (?:(?:alias set|config host add) \S++ https?://|admin user add )\S++ \S++"
             r"|rabbitmqctl \w{1,16}_(?:user|password) \S++"
             rf"|htpasswd -[a-zA-Z]{{0,4}}b[a-zA-Z]{{0,4}}(?: \S++){{1,2}}) {_ARGUMENT}",
             example="rabbitmqctl add_user app FAKE-pw",
@@ -154,10 +161,36 @@ SHAPES = {
     "password among a command's arguments": Shape(
         Regex(
             r"\b(?:net user \S++|net use(?: \S++){1,2}? /u\S++|vault (?:login|operator unseal)"
-            rf"|snmp-server community) {_ARGUMENT}",
+            rf"|wpa_passphrase \S++|[a-zA-Z]\d++ LOGIN \S++|snmp-server community) {_ARGUMENT}",
             example="net user app FAKE-pw /add",
         ),
         _looks(Look.MIXED),
+    ),
+    "random value of any option": Shape(
+        Regex(
+            r" --?(?![a-z-]{0,40}(?:id|name|hash|sum|digest|nonce|cursor|marker)[ =])[a-z][a-z-]*+"
+            r"[ =]([A-Za-z\d][A-Za-z\d+/]{23,}+=*+)(?![\w.-])",
+            example="agent -encrypt " + "Fa8kE" * 7,
+        ),
+        _looks(Look.RANDOM),
+        is_sure=False,
+    ),
+    "password in a network device's configuration": Shape(
+        Regex(
+            r"\b(?:(?:(?:(?<=[\n#])enable|username \S++(?: (?:privilege|role) \S++)?)"
+            r" (?:secret|password)|(?:tacacs|radius)-server(?: \S++){0,6}? key|isakmp key"
+            r"|key-string)(?: \d\b)?+|enable (?:secret|password)(?: level \d++)? \d"
+            r"|(?:secret|password|key) (?:0|simple|(?:irreversible-)?cipher)) "
+            r"([^\s`]{1,256}+)(?= (?:address|role|privilege) | *+(?![^\n`]))",
+            example="enable secret 0 FAKE-pw",
+        ),
+        _is_argument,
+    ),
+    "password in Redis's access list": Shape(
+        Regex(
+            r"\b(?:(?i:acl setuser)|user) \S++ (?:on|off)(?: \S++){0,12}? >([^\s>]{1,256}+)",
+            example="ACL SETUSER app on >FAKE-pw",
+        ),
     ),
     "password that is piped to a command": Shape(
         Regex(
@@ -177,7 +210,7 @@ SHAPES = {
     ),
     "password beside its user in a call": Shape(
         Regex(
-            r"""(?:[Aa]uth(?: ?= ?)?|Credentials?|login|getConnection)"""
+            r"""(?:[Aa]uth(?: ?= ?)?|Credentials?|UserPassword|login|getConnection)"""
             r"""\((?:[^,\n]{1,200}+, ?)??["'][^"'\n]{1,64}+["'], ?"""
             r"""["']([^"'\n]{1,256}+)["']\)""",
             example='auth=("app", "FAKE-pw")',
@@ -185,7 +218,7 @@ SHAPES = {
     ),
     "user and password as a pair": Shape(
         Regex(
-            r"(?i)\b(?:cred(?:ential)?s(?::| are| is)?|log ?in (?:with|as)) "
+            r"(?i)(?:\b(?:cred(?:ential)?s(?::| are| is)?|log ?in (?:with|as)|auth)|--user) "
             r"""[a-z][\w.@-]{0,40}+(?:[:/]| / )(?!/)([^\s"'`]{1,256}+)""",
             example="creds are app:FAKE-pw",
         ),
@@ -193,7 +226,8 @@ SHAPES = {
     ),
     "PIN or one-time code": Shape(
         Regex(
-            r"(?:(?<![A-Za-z])(?i:pin|t?otp)|(?<=[a-z])(?:Pin|Otp)|验证码)(?i:[ _-]?code)?"
+            r"(?:(?<![A-Za-z])(?i:pin|t?otp)|(?<=[a-z])(?:Pin|Otp)|验证码"
+            r"|(?i:verification|one-time|[2m]fa)(?=.(?i:code)))(?i:[ _-]?code)?"
             rf"(?:{_QUOTE})?(?: ?[=:：是为]| is) ?(?:{_QUOTE})?"
             r"([\w!@#$%^*+]{1,64}+)(?![=/<>~-]|\.\w)",
             example="pin=4821",
