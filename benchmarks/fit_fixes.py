@@ -11,6 +11,7 @@ import argparse
 import gzip
 import json
 import random
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass, replace
@@ -32,6 +33,10 @@ from ticketknn.ticket import Ticket
 HERE = Path(__file__).parent
 REAL, WRITTEN = "real", "written"
 FIX, ATTEMPT, FAILED, CAUSE = "F", "A", "X", "C"
+FITTED_FILES = ("operations", "software", "chinese", "failures")
+NEXT_THREAD = re.compile(r"\n\n(?=\S)")
+NEXT_COMMENT = re.compile(r"\n(?=\S)")
+LABEL = re.compile(r"(?:\A|(?<=\s)\| )([FAXC-]) ")
 
 REAL_WEIGHT = 2
 """Real threads are few, so each counts as this many synthetic ones."""
@@ -73,24 +78,26 @@ class Thread:
         return REAL_WEIGHT if self.source == REAL else 1
 
 
-def read_labelled(name: str) -> list[list[list[tuple[str, str]]]]:
-    """Read a file of benchmarks/threads as threads of comments of (label, text)."""
-    blocks = (HERE / "threads" / f"{name}.txt").read_text(encoding="utf-8").split("\n\n")
-    return [
-        [[(part[0], part[2:]) for part in line.split(" | ")] for line in block.splitlines()]
-        for block in blocks
-    ]
+def read_threads(name: str) -> Iterator[Thread]:
+    """Read a file of benchmarks/threads, whose README gives the format."""
+    text = (HERE / "threads" / f"{name}.txt").read_text(encoding="utf-8")
+    for block in NEXT_THREAD.split(text.strip()):
+        comments = [read_parts(comment) for comment in NEXT_COMMENT.split(block)]
+        yield Thread(
+            WRITTEN,
+            ["".join(text for _, text in parts) for parts in comments],
+            [at for at, parts in enumerate(comments) if FIX in dict(parts)],
+            tuple(part for parts in comments for part in parts),
+        )
 
 
-def written_threads() -> Iterator[Thread]:
-    for name in ("operations", "software", "chinese", "failures"):
-        for comments in read_labelled(name):
-            yield Thread(
-                WRITTEN,
-                [" ".join(text for _, text in parts) for parts in comments],
-                [at for at, parts in enumerate(comments) if FIX in dict(parts)],
-                tuple(part for parts in comments for part in parts),
-            )
+def read_parts(comment: str) -> list[tuple[str, str]]:
+    _, *pieces = LABEL.split(comment.replace("\n  ", "\n"))
+    return list(zip(pieces[::2], pieces[1::2], strict=True))
+
+
+def written_threads() -> list[Thread]:
+    return [thread for name in FITTED_FILES for thread in read_threads(name)]
 
 
 def company_threads(folder: Path) -> Iterator[Thread]:
@@ -173,8 +180,8 @@ def fit_comments(threads: list[Thread]) -> FixModel:
 @cache
 def fit_empty() -> Weights:
     """Fit the regression for resolutions. A fix or a cause from a thread would be a telling one."""
-    (resolutions,) = read_labelled("resolutions")
-    examples = [Example(text, label != FIX) for ((label, text),) in resolutions]
+    (resolutions,) = read_threads("resolutions")
+    examples = [Example(text, label != FIX) for label, text in resolutions.parts]
     parts = (part for thread in written_threads() for part in thread.parts)
     examples += [Example(text, False) for label, text in parts if label in (FIX, CAUSE)]
     # A resolution with no known cue, such as one in another language, must count as telling.
