@@ -1,26 +1,12 @@
 import pytest
 
-from ticketknn.fixes.cues import find_cues, split_sentences
-
-
-@pytest.mark.parametrize(
-    ("text", "sentences"),
-    [
-        ("Is it v1.2? No. See app.yml!", ["Is it v1.2?", "No.", "See app.yml!"]),
-        ("Steps:\n1. Stop it.\n2. Start it", ["Steps:\n1. Stop it.", "2. Start it"]),
-        ("磁盘满了。已清理！好了吗？", ["磁盘满了。", "已清理！", "好了吗？"]),
-        ("> I fixed it. Try again.\nIt still fails.", ["It still fails."]),
-        (" \n", []),
-    ],
-)
-def test_sentences(text, sentences):
-    assert [text[start:end] for start, end in split_sentences(text)] == sentences
+from ticketknn.fixes.cues import all_cues
 
 
 def test_cues_are_words_pairs_beginnings_and_endings():
     words = {"raised", "rais-", "-ed", "it", "$"}
     pairs = {"^ raised", "^ -ed", "raised it", "-ed it", "it $"}
-    assert find_cues("Raised it.") == words | pairs
+    assert all_cues("Raised it.") == words | pairs
 
 
 @pytest.mark.parametrize(
@@ -38,8 +24,25 @@ def test_cues_are_words_pairs_beginnings_and_endings():
     ],
 )
 def test_a_value_counts_only_by_its_shape(token, shape):
-    assert find_cues(token) == {shape, f"^ {shape}", f"{shape} $", "$"}
+    assert all_cues(token) == {shape, f"^ {shape}", f"{shape} $", "$"}
 
 
 def test_typographic_marks_count_as_plain_ones():
-    assert find_cues("didn’t help，why？") == find_cues("didn't help, why?")
+    assert all_cues("didn’t help，why？") == all_cues("didn't help, why?")
+
+
+@pytest.mark.parametrize(
+    ("command", "cue"),
+    [
+        ("kubectl delete pod web-0", "<command> <do>"),
+        ("git force-unlock", "<command> <do>"),
+        ("kubectl describe pod web-0", "<command> <look>"),
+        ("1. Restart the agent", "<step> <do>"),
+    ],
+)
+def test_a_verb_tells_a_change_from_a_look(command, cue):
+    assert all_cues(command) & {"<command> <do>", "<command> <look>", "<step> <do>"} == {cue}
+
+
+def test_the_words_of_a_log_line_do_not_count():
+    assert all_cues("[INFO] Raised the limit") == all_cues("[ERROR] Out of memory")

@@ -57,6 +57,38 @@ def test_a_thread_without_a_fix_has_no_remedy(comments):
     assert remedy_of(*comments) is None
 
 
+@pytest.mark.parametrize("replies", [[], ["Done"], ["Follow-up: ILM policy in NOC-140"]])
+@pytest.mark.parametrize(
+    "fix",
+    [
+        "Bank rotated their host key without telling us. To fix:\n1. ssh to batch-1\n"
+        "2. ssh-keygen -R sftp.bank.example\n3. re-run job bankfile-upload",
+        "What I ran:\n{code}\ncurl -XDELETE es:9200/audit-2025.*\n{code}\nCluster is green again.",
+        "What I ran:\ncurl -XDELETE es:9200/audit-2025.*\nCluster is green again.",
+        "Workaround:\n```\nsudo systemctl restart chronyd\n```\nThe clock is right now.",
+        "Applied:\n-  pool_size: 5\n+  pool_size: 50",
+        "解决步骤：\n1、停止消费者\n2、删除积压的队列\n3、重启消费者",
+    ],
+)
+def test_steps_and_commands_are_quoted_whole(fix, replies):
+    assert remedy_of(fix, *replies).text == fix
+
+
+@pytest.mark.parametrize(
+    "comment",
+    [
+        "Steps to reproduce:\n1. Open the cart\n2. Remove the last item\n3. Reload",
+        "$ kubectl get nodes\nNAME STATUS\nnode-1 NotReady",
+        "09:00:01 INFO Restarted the worker\n09:00:02 INFO Raised the limit to 5",
+        "Should we run this?\nsystemctl restart postgresql",
+        "Root cause:\nFix:\nOwner:",
+        "复现步骤：\n1、打开购物车\n2、删除商品\n3、刷新",
+    ],
+)
+def test_what_only_looks_like_steps_is_not_quoted(comment):
+    assert remedy_of(comment) is None
+
+
 @pytest.mark.parametrize("reply", ["It still crashes.", "That didn't help.", "还是一样的报错。"])
 def test_a_fix_that_the_next_comment_refutes_is_not_quoted(reply):
     assert remedy_of(FIX, "Works now, thanks.").comment == 1
@@ -81,6 +113,8 @@ def test_a_telling_resolution_comes_before_the_comments(resolution):
         "Duplicate of WEB-9",
         "系统自动恢复，关闭",
         "...",
+        "Solution:",
+        "Root cause: TBD",
     ],
 )
 def test_a_resolution_that_says_nothing_gives_way(resolution):
@@ -99,7 +133,8 @@ def test_a_runbook_is_not_doubted():
     assert remedy_of(kind="runbook") is None
 
 
-pieces = st.sampled_from([FIX, "Thanks!", "\n", "> ", "已回滚。", "x" * 700]) | st.text(max_size=20)
+PIECES = [FIX, "Thanks!", "\n", "> ", "已回滚。", "x" * 700, "To fix:\n", "\n1.", "\n```\n"]
+pieces = st.sampled_from(PIECES) | st.text(max_size=20)
 
 
 @seeded

@@ -8,7 +8,7 @@ CHATTER = "I spent the morning looking at the dashboards with the other team. " 
 
 
 def quoted(text):
-    return quote(text, read_comment(text, load_model()).sentences)
+    return quote(text, read_comment(text, load_model()))
 
 
 def test_a_short_comment_is_quoted_whole():
@@ -42,3 +42,28 @@ def test_what_a_colon_introduces_is_quoted_past_the_first_glance():
 def test_an_endless_sentence_is_cut():
     text = "Raised the limit on " + "host, " * 200
     assert quoted(text) == text[:600].rstrip()
+
+
+def test_a_procedure_is_quoted_from_its_heading_to_its_last_step():
+    checks = "".join(
+        f"{n}. Wait until shard {n} shows as idle on the dashboard\n" for n in range(1, 7)
+    )
+    procedure = f"To fix:\n{checks}7. Restart the indexer with a larger heap\n8. Tell support"
+    assert quoted(f"{CHATTER}{procedure}\n{CHATTER}") == procedure
+
+
+def test_a_block_that_is_too_long_ends_with_a_whole_command():
+    commands = [f"rm -rf /srv/cache/tenant-{n}/thumbnails" for n in range(30)]
+    heading, *lines = quoted("\n".join(["Fixed with:", *commands])).splitlines()
+    assert (heading, lines) == ("Fixed with:", commands[:15])
+
+
+def test_a_heading_is_not_quoted_without_its_long_command():
+    text = f"We fixed it by raising the limit:\nmytool {'--shard 7 ' * 80}"
+    comment = read_comment(text, load_model())._replace(scores=[3.0, -3.0])
+    assert quote(text, comment) == text[:600].rstrip()
+
+
+def test_a_pasted_log_does_not_push_a_command_off_the_screen():
+    log = "12:00:01 ERROR export failed for tenant 7\n" * 20
+    assert quoted(f"{log}systemctl restart export").index("systemctl") < 50

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from ticketknn.fixes import find_remedy
+from ticketknn.fixes.finder import find_remedy
 from ticketknn.fixes.remedy import Remedy
 from ticketknn.ticket import Ticket, microseconds
 

@@ -9,9 +9,9 @@ from ticketknn.fixes.remedy import Remedy
 from ticketknn.fixes.scorers import FixModel, chance, load_model, score_cues, score_signs
 from ticketknn.ticket import Fix, Ticket
 
-LEAST_CHANCE = 0.45
+LEAST_CHANCE = 0.4
 """A text that is less likely than this to be a fix is not quoted. At this value recall and
-precision are about equal, as benchmarks/fit_fixes.py shows."""
+precision are about equal on real threads, as benchmarks/fit_fixes.py shows."""
 
 
 def find_remedy(ticket: Ticket, model: FixModel | None = None) -> Remedy | None:
@@ -32,7 +32,7 @@ def likeliest_comment(ticket: Ticket, model: FixModel) -> Remedy | None:
     if not rated:
         return None
     log_odds, at = max(rated)
-    text = quote(ticket.comments[at], comments[at].sentences)
+    text = quote(ticket.comments[at], comments[at])
     return Remedy(text, ticket.id, at + 1, chance(log_odds))
 
 
@@ -52,6 +52,7 @@ def _recorded_remedy(ticket: Ticket, model: FixModel) -> Remedy | None:
 
 @lru_cache(maxsize=1 << 10)
 def _chance_of_telling(resolution: str, model: FixModel) -> float:
-    if not any(map(str.isalnum, resolution)):
+    cues = all_cues(resolution)
+    if not cues or not any(map(str.isalnum, resolution)):
         return 0.0
-    return 1 - chance(score_cues(model.empty, all_cues(resolution)))
+    return 1 - chance(score_cues(model.empty, cues))

@@ -1,12 +1,13 @@
 """The fitted model: a few logistic regressions, stored as plain numbers in weights.json."""
 
-import json
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
 from functools import cache
 from itertools import repeat
 from math import exp, sqrt
 from pathlib import Path
+from typing import NamedTuple
+
+import orjson
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
 BIAS = "(bias)"
@@ -16,8 +17,7 @@ UNIT = 100
 Weights = Mapping[str, int]
 
 
-@dataclass(frozen=True, eq=False)
-class FixModel:
+class FixModel(NamedTuple):
     """The weights of each regression. benchmarks/fit_fixes.py fits them."""
 
     fix: Weights
@@ -30,15 +30,21 @@ class FixModel:
     """A comment is of the kind that comes just after a fix, such as a confirmation."""
     unsolved: Weights
     """A comment belongs to a thread that holds no fix, as "cannot reproduce" does."""
+    heading: Weights
+    """The sentence before a list or a block of code announces a fix, and not a plan or a log."""
     empty: Weights
     """A recorded resolution says nothing of what was done."""
     thread: Weights
     """A comment holds the fix, given its signs within the thread."""
 
+    def __hash__(self) -> int:
+        """Hash a model by its identity, so that what it says of a text can be cached."""
+        return id(self)
+
 
 @cache
 def load_model() -> FixModel:
-    return FixModel(**json.loads(WEIGHTS_FILE.read_bytes()))
+    return FixModel(**orjson.loads(WEIGHTS_FILE.read_bytes()))
 
 
 def score_cues(weights: Weights, cues: Collection[str]) -> float:
