@@ -63,7 +63,7 @@ def find_cues(sentence: Sentence) -> set[str]:
     cues = set(sentence.forms)
     words = "" if cues & {LOG, UNFILLED} else sentence.words[:LONGEST_SENTENCE].lower()
     previous, previous_kind = START, ""
-    for token in (*TOKEN.compiled.findall(words), END):
+    for token in (*TOKEN.findall(words), END):
         word, kind, own_cues = _read_token(token)
         cues.update(own_cues)
         cues.add(f"{previous} {word}")
