@@ -6,7 +6,6 @@ from support import seeded
 from ticketknn.text import redact
 from ticketknn.text.scrubbing import redact_below
 from ticketknn.text.secrets import DOUBTED, REDACTED, names_secret
-from ticketknn.text.secrets.naming import CUES, NOUNS
 
 KEY_BODY = "FAKEfakeFAKEfake0000" * 3 + "FAKE"
 
@@ -323,10 +322,6 @@ def test_a_title_can_name_the_secret_in_its_body():
     assert redact_below("Fails with DB_PASSWORD=", "Start it twice") == "Start it twice"
     assert redact_below("Login fails", "heron4lake") == "heron4lake"
     assert redact_below("Cannot reset password:", "It times out") == "It times out"
-
-
-def test_every_noun_has_a_cue():
-    assert [n for n in NOUNS if n.isascii() and not any(cue in n for cue in CUES)] == []
 
 
 def test_a_letter_that_grows_in_lower_case_shifts_nothing():

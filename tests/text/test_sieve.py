@@ -11,12 +11,13 @@ from ticketknn.text.sieve import Sieve, loosen
     [
         (r"(?P<name>\w{1,80}+)=\S*+", r"(\w{1,})=\S*"),
         (r"(?<![\w(])id(?=[)=]|(?!x)y)\d{4}", r"(?:)id(?:)\d{4}"),
-        (r"(?<=/tmp/)\w+?$", r"(?:/tmp/)\w+(?m:$)"),
-        (r"[^\s$+(]\s\(\$", r"[^[:space:]$+(][[:space:]]\(\$"),
+        (r"(?<=/tmp/)\w+?$", r"(?:/tmp/)\w+$"),
+        (r"\d:\d\d(?!\d)", r"\d:\d\d(?:\D|$)"),
+        (r"[^\s$+(]\s\(\$", r"[^\s\v$+(][\s\v]\(\$"),
     ],
 )
 def test_an_expression_is_loosened(source, loosened):
-    assert loosen(source) == loosened
+    assert loosen(source) == f"(?m){loosened}"
 
 
 def test_rows_come_in_the_order_of_the_table():

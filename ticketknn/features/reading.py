@@ -1,11 +1,9 @@
 """What a text says, read in the same way for a ticket and for a query."""
 
-import html
 import unicodedata
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
 from itertools import chain
-from string import punctuation
 
 from ticketknn.text import (
     Trace,
@@ -37,7 +35,7 @@ CODE_STARTS = ("}", "]", ")", "<", "//", "/*")
 CODE_ENDS = (";", "{", "}")
 ASSIGNMENT = Regex(r" = (?<=\w = )\S|:(?<=\w:) ?\S{1,80}+,$", example="total = f(items)")
 LINK_OR_RULE = Regex(r"https?://\S+|\.[.-]+|-[.-]+", example="-->")
-SIGNS_TO_SPACES = {ord(sign): " " for sign in punctuation if sign not in "',-._"}
+SIGNS_TO_SPACES = dict.fromkeys(map(ord, '!"#$%&()*+/:;<=>?@[\\]^`{|}~'), " ")
 TYPOGRAPHY = str.maketrans("‘’“”–—", "''\"\"--")
 EDGES = " .。!,;:`'\"*>-"
 
@@ -156,7 +154,10 @@ class Reading:
         if len(whole) > MOST_CHARACTERS:
             whole = f"{whole[: MOST_CHARACTERS // 2]}\n{whole[-MOST_CHARACTERS // 2 :]}"
         plain = MARKUP.sub(" ", whole)
-        plain = plain if plain == whole else html.unescape(plain)
+        if plain != whole and "&" in plain:
+            import html
+
+            plain = html.unescape(plain)
         # A ticket that an alert opened starts with that alert as a query would state it.
         return "\n".join((*(alert.text for alert in read_alerts(plain)[:1]), plain))
 

@@ -7,7 +7,7 @@ form of each expression, and `re` has the last word on those few that pass.
 
 import re
 from collections.abc import Iterable
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Generic, TypeVar
 
 import re2
@@ -15,10 +15,11 @@ import re2
 Row = TypeVar("Row")
 
 SYNTAX = (
-    r"\\.|\[\^?(?:\\.|[^\]\\])++\]|\((?:\?(?:P<\w++>|<?[=!]|[a-z]*+:))?|[)$]"
-    r"|(?:[*+?]|\{\d++,?\d*+\})[+?]?"
+    r"(?:\\[^s]|[^\\\[()*+?{])++|\[\^?(?:\\.|[^\]\\])++\]|\((?:\?(?:P<\w++>|<?[=!]|[a-z]*+:))?"
+    r"|(?:[*+?]|\{\d++,?\d*+\})[+?]?|\\?."
 )
-"""An escape, a class, either end of a group, the end of a line, or a quantifier."""
+"""A run of plain characters, a class, the start of a group, a quantifier, or any other sign."""
+LOOKAROUNDS = ("(?=", "(?!", "(?<=", "(?<!")
 
 
 class Sieve(Generic[Row]):
@@ -44,27 +45,28 @@ class Sieve(Generic[Row]):
 
 def loosen(source: str) -> str:
     """Rewrite an expression for RE2, so that it matches all that it did, and perhaps more."""
-    if source.startswith("(?<="):  # What has to precede the match can be matched along with it.
+    if source.startswith("(?<="):  # What has to precede a match can be matched along with it,
         source = source.replace("(?<=", "(?:", 1)
+    if source.endswith(r"(?!\d)"):  # and so can what has to follow it.
+        source = source.removesuffix(r"(?!\d)") + r"(?:\D|$)"
     pieces: list[str] = []
     open_groups: list[int] = []
-    done = 0
-    for token in re.finditer(SYNTAX, source):
-        pieces += (source[done : token.start()], _loosen_token(token[0]))
-        done = token.end()
-        if token[0].startswith("("):
-            open_groups.append(len(pieces) - 1)
-        elif token[0] == ")" and pieces[opening := open_groups.pop()].endswith(("=", "!")):
-            pieces[opening:] = ["(?:)"]  # A lookaround is dropped.
-    return "".join(pieces) + source[done:]
+    for token in map(_loosen_token, re.findall(SYNTAX, source, re.DOTALL)):
+        if token[0] == "(":
+            open_groups.append(len(pieces))
+        pieces.append(token)
+        if token == ")" and pieces[opening := open_groups.pop()] in LOOKAROUNDS:
+            pieces[opening:] = ["(?:)"]
+    return "(?m)" + "".join(pieces)  # In `re`, $ also matches before a final line feed.
 
 
+@cache
 def _loosen_token(token: str) -> str:
     if token[0] in "*+?":
         return token[0]
     if token[0] == "{":  # An automaton needs a state for each count up to a limit.
         least, comma, _ = token[1:].rstrip("}+?").partition(",")
         return f"{{{least}{comma}}}"
-    if token[0] == "[":  # RE2's own \s lacks the vertical tab.
-        return token.replace(r"\s", "[:space:]")
-    return {"$": "(?m:$)", r"\s": "[[:space:]]"}.get(token, "(" if "?P<" in token else token)
+    if token[0] == "[" or token == r"\s":  # RE2's own \s lacks the vertical tab.
+        return (token if token[0] == "[" else f"[{token}]").replace(r"\s", r"\s\v")
+    return "(" if token.startswith("(?P<") else token

@@ -9,6 +9,7 @@ import Stemmer
 
 from ticketknn.text.masks import DIGIT
 from ticketknn.text.regex import Regex
+from ticketknn.text.sieve import Sieve
 from ticketknn.text.times import CLOCK, NAMED_DATE, NAMED_TIME, NUMERIC_DATE, NUMERIC_TIME
 
 STOP_WORDS = frozenset(
@@ -31,13 +32,14 @@ PART = Regex(
     rf"[A-Z]{{1,80}}(?![a-z{_LETTERS}])\d*|[A-Z]?[a-z{_LETTERS}]+\d*|\d+|[{IDEOGRAPHS}]",
     example="IO",
 )
-TIMESTAMP = Regex(
-    rf"\b(?:{NAMED_TIME}|{NAMED_DATE})"
-    rf"|(?=\d)(?<!\d)(?:{NUMERIC_TIME}|{NUMERIC_DATE}|(?<![A-Za-z]:){CLOCK}|\d{{8,}}+(?:[._-]\d+)?)",
+NAMED_TIMESTAMP = Regex(rf"\b(?:{NAMED_TIME}|{NAMED_DATE})", example="Jan 2 03:04")
+NUMERIC_TIMESTAMP = Regex(
+    rf"(?=\d)(?<!\d)(?:{NUMERIC_TIME}|{NUMERIC_DATE}|(?<![A-Za-z]:){CLOCK}|\d{{8,}}+(?:[._-]\d+)?)",
     example="1700000000",
 )
 NUMBERED = Regex(r"(?<![\w.:-])(?=[A-Za-z_.:-]{0,80}+\d)[\w.:-]{1,120}+", example="lexer.rs:746")
 
+_TIMESTAMPS = Sieve((regex.source, regex) for regex in (NAMED_TIMESTAMP, NUMERIC_TIMESTAMP))
 _stemmer = Stemmer.Stemmer("english", 0)
 
 
@@ -72,8 +74,8 @@ def find_values(message: str) -> list[str]:
     """The tokens with a digit in them, such as versions and line numbers, but no timestamps."""
     if not DIGIT.search(message):
         return []
-    if TIMESTAMP.may_match(message):
-        message = TIMESTAMP.sub(" ", message)
+    for timestamp in _TIMESTAMPS(message):
+        message = timestamp.sub(" ", message)
     return [token.strip(".:-").lower() for token in NUMBERED.findall(message)]
 
 

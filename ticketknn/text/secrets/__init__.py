@@ -8,8 +8,8 @@ a known place, such as a URL (`shapes`), or start with a known prefix (`tokens`)
 from collections.abc import Callable, Iterable
 
 from ticketknn.text.secrets import tokens
-from ticketknn.text.secrets.named import find_named
-from ticketknn.text.secrets.naming import CUES, Strength, strength_of
+from ticketknn.text.secrets.named import ANY_NOUN, find_named
+from ticketknn.text.secrets.naming import Strength, strength_of
 from ticketknn.text.secrets.shapes import SHAPES
 from ticketknn.text.secrets.spans import DOUBTED, REDACTED, Span, replace_spans
 from ticketknn.text.sieve import Sieve
@@ -20,7 +20,7 @@ Finder = Callable[[str], Iterable[Span]]
 
 _BY_WORDS: Sieve[Finder] = Sieve(
     (
-        (f"(?i){'|'.join(CUES)}", find_named),
+        (ANY_NOUN, find_named),
         *((shape.regex.source, shape.find) for shape in SHAPES.values()),
         (tokens.TOKEN.source, tokens.find_tokens),
     )

@@ -2,7 +2,7 @@
 
 from ticketknn.text.regex import Match, Regex
 from ticketknn.text.secrets.looks import SENTENCE_WORDS, SHORTEST_PASSWORD, Look, look_of
-from ticketknn.text.secrets.naming import CUES, Strength
+from ticketknn.text.secrets.naming import FOREIGN_NOUNS, NOUNS, Strength
 from ticketknn.text.secrets.separators import QUOTE, SEPARATOR, Name, Tie, tie_of
 from ticketknn.text.secrets.spans import Span
 from ticketknn.text.sieve import Sieve
@@ -53,13 +53,15 @@ NEXT_NAME = Regex(r"-[A-Za-z]$|--?[a-z-]++(?:=|$)|\(?[A-Za-z_:.-]{3,40}+=", exam
 NEXT_WORD = Regex(r"[ ,] ?([A-Za-z]{1,40}+)(?![\w.-]{0,40}+[=:])", example=" mismatch")
 SENTENCE = Regex(r"[A-Z][a-z]++(?: [a-z]++){2}(?![\w=:])", example="Checking directory structure")
 TRAILING = Regex(r"[)\]}>|]{1,8}+[.:]?$", example=").")
-_CUES = Sieve((f"(?i){cue}", cue) for cue in CUES)
+ANY_NOUN = f"(?i:{'|'.join(NOUNS)})(?:[^a-z]|$)|(?i:{'|'.join(FOREIGN_NOUNS)})"
+"""A text without this names no secret. In English, the noun has to end a word."""
+_NOUNS = Sieve((f"(?i){noun}", noun) for noun in NOUNS)
 
 
 def find_named(text: str) -> list[Span]:
     # The dotted capital I is the one letter whose lower case is longer, and would shift offsets.
     lowered = text.replace("İ", "I").lower()
-    places = [place for cue in _CUES(text) for place in _places(cue, lowered)]
+    places = [place for noun in _NOUNS(text) for place in _places(noun, lowered)]
     spans = []
     done = 0
     for start, end in sorted(places):
@@ -71,18 +73,18 @@ def find_named(text: str) -> list[Span]:
     return spans
 
 
-def _places(cue: str, lowered: str) -> list[tuple[int, int]]:
+def _places(noun: str, lowered: str) -> list[tuple[int, int]]:
     places = []
-    start = lowered.find(cue)
+    start = lowered.find(noun)
     while start >= 0:
-        places.append((start, start + len(cue)))
-        start = lowered.find(cue, start + len(cue))
+        places.append((start, start + len(noun)))
+        start = lowered.find(noun, start + len(noun))
     return places
 
 
-def _judge(text: str, cue: int, separator: Match) -> Span | None:
+def _judge(text: str, noun: int, separator: Match) -> Span | None:
     """The span of the value after a separator, if it is to be redacted."""
-    name = Name.around(cue, separator)
+    name = Name.around(noun, separator)
     strength = name.strength
     tie = tie_of(name, separator) if strength else None
     if tie is None:

@@ -45,13 +45,6 @@ NOUNS = {
 }
 """The words that name a secret, and how strongly each does so alone."""
 
-CUES = (
-    *("pass", "pw", "secret", "token", "cred", "key", "auth", "sig", "sess"),
-    *("psk", "psw", "jwt", "senha", "kennwort", "woord", "dockerc"),
-    *FOREIGN_NOUNS,
-)
-"""Every noun holds one of these, so only the text around them needs to be read."""
-
 _SECRET_KINDS = vocabulary("""
     access account admin api app application auth bearer bot client consumer decryption deploy
     encryption hmac jwt licence license master oauth priv private refresh secret security shared

@@ -60,7 +60,7 @@ SEPARATOR = Regex(
     rf"){_GAP}",
     example='password": ',
 )
-"""The rest of a name after its cue, and all that stands between the name and its value."""
+"""The rest of a name after its noun, and all that stands between the name and its value."""
 
 FAILED_TO = Regex(
     r"(?i)(?:(?:ed|able|ure) to|not|n't|error|while|failed)"
@@ -78,10 +78,10 @@ class Name(NamedTuple):
     """The word before the name, if only a space stands between them."""
 
     @classmethod
-    def around(cls, cue: int, separator: Match) -> Self:
-        head = separator.string[max(cue - LONGEST_NAME, 0) : cue]
+    def around(cls, noun: int, separator: Match) -> Self:
+        head = separator.string[max(noun - LONGEST_NAME, 0) : noun]
         lead = head.rstrip(_NAME_CHARACTERS)
-        text = head[len(lead) :] + separator.string[cue : separator.start("name_end")]
+        text = head[len(lead) :] + separator.string[noun : separator.start("name_end")]
         return cls(text, lead, _word_before(lead))
 
     @property
