@@ -37,7 +37,7 @@ class Example(NamedTuple):
 def observe(
     snapshot: Snapshot, query: Query, options: Options, profile: Profile, right: Collection[int]
 ) -> list[Example]:
-    """The first candidates for a query, all read closely. `right` has the right families."""
+    """Judge a query's first candidates, reading all closely. `right` has the right families."""
     question, allowed = ask(snapshot, query), snapshot.allowed(options)
     ranking = rank(snapshot, question, allowed, profile, MOST_READ)
     thorough = profile.calibration._replace(worth_reading=0)

@@ -69,7 +69,7 @@ def fit_scale(outcomes: Sequence[Outcome]) -> tuple[float, float]:
 
 
 def surprise(outcomes: Sequence[Outcome], slope: float, shift: float) -> float:
-    """The log loss of the confidences, once they are scaled and shifted."""
+    """Return the log loss of the confidences, once they are scaled and shifted."""
     odds, right, weights = zip(*outcomes, strict=True)
     chances = expit(slope * np.array(odds) + shift)
     return float(log_loss(right, chances, sample_weight=weights, labels=[False, True]))

@@ -31,7 +31,7 @@ TRACE_WEIGHT = 1e-3
 
 
 class Pairs(NamedTuple):
-    """One query's nearest right candidate, less each of its wrong ones."""
+    """How one query's nearest right candidate differs from each of its wrong ones."""
 
     shape: Shape
     closeness: Floats
@@ -100,7 +100,7 @@ def fit_ranking(
 
 
 def _columns(pairs: Pairs, weights: Mapping[str, float]) -> Floats:
-    """The lead under the starting weights, the two standings, and each shape's blocks."""
+    """Stack the lead under the starting weights, the two standings, and each shape's blocks."""
     lead = pairs.closeness @ np.array(list(weights.values()))
     blocks = (pairs.closeness * (pairs.shape == shape) for shape in SHAPES)
     return np.column_stack([START_FREEDOM * lead, PRIOR_FREEDOM * pairs.standing, *blocks])
