@@ -172,3 +172,8 @@ def test_times(stamp):
 )
 def test_a_bad_time_is_no_time(stamp):
     assert read_time(stamp) is None
+
+
+@pytest.mark.parametrize("word", ["ERROR", "FEHLER", "BŁĄD", "ОШИБКА"])
+def test_a_level_in_capitals_starts_a_header_in_any_script(word):
+    assert read_line(f"{word}: lease lost")[:2] == ("lease lost", "error")

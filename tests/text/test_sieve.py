@@ -1,3 +1,4 @@
+import random
 import re
 
 import pytest
@@ -35,6 +36,12 @@ def test_a_sieve_can_keep_to_the_start():
 def test_nothing_that_re_matches_is_held_back(text):
     assert re.search(r"a\sb$", text, re.ASCII)
     assert Sieve([(r"a\sb$", 1)])(text) == [1]
+
+
+def test_a_match_is_found_after_the_automaton_has_outgrown_its_memory():
+    noise = "".join(random.Random(0).choices("ab", k=200_000))
+    sieve = Sieve([("a[ab]{24}c", "many states"), ("password", "secret")])
+    assert sieve(f"{noise} password") == ["secret"]
 
 
 def test_a_range_beyond_ascii_is_compiled_only_for_a_text_that_needs_it():

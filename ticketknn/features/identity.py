@@ -13,13 +13,13 @@ HAS_TRACE = term(Field.FLAG, "trace")
 IS_LOG = term(Field.FLAG, "log")
 
 LEAD = Regex(
-    r"\[?(?P<service>[^\s:\]]{1,80}+)\]?:? (?:(?P<status>[1-5]\d\d):? )?(?:- )?(?P<rest>.+)",
+    r"^\[?(?P<service>[^\s:\]]{1,80}+)\]?:? (?:(?P<status>[1-5]\d\d):? )?(?:- )?(?P<rest>.+)",
     example="checkout 500 pool exhausted",
 )
 
 
 def exact_terms(subject: Subject) -> dict[int, float]:
-    """What a ticket holds: each line, and each trace."""
+    """Return a term for each of a ticket's lines and traces, and one for its service."""
     reading = subject.reading
     terms = flags(Field.LINE, _line_keys(subject)) | flags(
         Field.TRACE, map(trace_key, reading.traces)
@@ -30,7 +30,7 @@ def exact_terms(subject: Subject) -> dict[int, float]:
 
 
 def family(ticket: Ticket, subject: Subject) -> int:
-    """Equal for repeats: the same pattern of title and body, the same service and status.
+    """Return a number that repeats share: the same patterns of title and body, service and status.
 
     Of an alert, only the name, the summary and the labels that say what went wrong count.
     """
@@ -41,18 +41,21 @@ def family(ticket: Ticket, subject: Subject) -> int:
     else:
         lines = subject.reading.lines
     parts = (ticket.kind, subject.service, subject.status, *(x.key for x in lines if x.key))
-    return term(Field.FAMILY, "\n".join(map(str, parts))) // 2  # fits a signed column
+    return term(Field.FAMILY, "\n".join(map(str, parts))) // 2  # Halved, it fits a signed column.
 
 
 def log_term(reading: Reading) -> int:
-    """Equal for two log events that are the same error."""
+    """Return a term that two log events share if they are the same error."""
     keys = map(trace_key, reading.traces[:1]) if reading.traces else (x.key for x in reading.lines)
     return term(Field.LOG, "\n".join(keys))
 
 
 def trace_key(trace: Trace) -> str:
-    """Its exceptions and where the root was raised. A root with no message, such as a bare
-    NullPointerException, says so little that all its top frames have to agree."""
+    """Identify a trace by its exceptions and the frame in which the root was raised.
+
+    A root with no message, such as a bare NullPointerException, says so little that all its top
+    frames are part of the key.
+    """
     frames = trace.frames[:1] if has_message(trace.root) else trace.frames
     return "\n".join(read_text_line(part).key for part in (trace.outer, trace.root, *frames))
 
@@ -62,7 +65,7 @@ def has_message(exception: str) -> bool:
 
 
 def split_lead(line: TextLine) -> tuple[str, int | None, str] | None:
-    """A line read as `service [status] message`. Only a history knows if that is a service."""
+    """Split a line as `service [status] message`. The caller checks that the service exists."""
     lead = LEAD.fullmatch(line.message)
     if not lead:
         return None

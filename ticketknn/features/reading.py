@@ -163,11 +163,12 @@ class Reading:
 
 
 def read_text_line(raw: str) -> TextLine:
-    # Templates and stack frames come again and again.
+    """Read a line. Short ones are cached, as templates and stack frames come again and again."""
     return _read_cached(raw) if len(raw) <= LONGEST_CACHED_LINE else TextLine(raw)
 
 
 def _is_prose(line: TextLine) -> bool:
+    """Whether a line is worth embedding: it is an error, or else neither code nor a frame."""
     text = line.message
     is_code = text.startswith(CODE_STARTS) or text.endswith(CODE_ENDS) or ASSIGNMENT.search(text)
     return line.is_error if is_code else not line.is_frame
@@ -178,12 +179,9 @@ def _prose_words(pattern: str) -> list[str]:
 
 
 def _key(pattern: str) -> str:
-    return _plain_spelling(pattern).removeprefix("<id> ").strip(EDGES).casefold()
-
-
-def _plain_spelling(text: str) -> str:
-    """Undo what a word processor or a Chinese keyboard does to an error that is typed or pasted."""
-    return text if text.isascii() else unicodedata.normalize("NFKC", text).translate(TYPOGRAPHY)
+    if not pattern.isascii():  # Undo what a word processor or a Chinese keyboard does to an error.
+        pattern = unicodedata.normalize("NFKC", pattern).translate(TYPOGRAPHY)
+    return pattern.removeprefix("<id> ").strip(EDGES).casefold()
 
 
 _read_cached = lru_cache(maxsize=1 << 13)(TextLine)

@@ -92,7 +92,7 @@ class Alert(NamedTuple):
 
     @property
     def level(self) -> Level:
-        """An alert that fires is at least a warning. None is fatal, as "critical" is routine."""
+        """A firing alert is a warning or an error. It is never fatal, as "critical" is routine."""
         if not self.firing:
             return "info"
         return "warn" if read_level(self.labels.get("severity")) in ("info", "warn") else "error"
@@ -121,10 +121,9 @@ def read_alerts(text: str) -> list[Alert]:
         return alerts
     if text.lstrip().startswith(("{", "[{")):
         return []
-    has_headline = HEADLINE.may_match(text[:HEADLINE_REACH]) and HEADLINE.search(
-        text, 0, HEADLINE_REACH
-    )
-    if has_headline or ("alertname" in text and NAME_LABEL.search(text)):
+    if HEADLINE.search(text, 0, HEADLINE_REACH) or (
+        "alertname" in text and NAME_LABEL.search(text)
+    ):
         return _in_message(clean(text))
     return []
 
@@ -231,7 +230,7 @@ def _in_message(text: str) -> list[Alert]:
 def _read_field(line: str, section: str, instance: _Instance) -> None:
     pair = KEY_AND_VALUE.match(line)
     key = pair["key"].lower() if pair else ""
-    inline = {m[1]: m[2] or m[3] or "" for m in INLINE_LABEL.finditer(line)}
+    inline = _inline_labels(line)
     if pair and key in (*SUMMARY_KEYS, "alert"):
         instance.notes.append(pair["value"])
     elif len(inline) > 1 and INLINE_LABEL.match(line.lstrip("{(")):
@@ -242,11 +241,15 @@ def _read_field(line: str, section: str, instance: _Instance) -> None:
         instance.notes.append(line)
 
 
+def _inline_labels(text: str) -> dict[str, str]:
+    return {name: quoted or bare for name, quoted, bare in INLINE_LABEL.findall(text)}
+
+
 def _from_instance(title: str, instance: _Instance) -> Alert:
     """A headline is the name, and then the values of the labels that the group has in common."""
     name, _, rest = title.partition("(")
     common, _, after = rest.partition(")")
-    labels = {m[1]: m[2] or m[3] or "" for m in INLINE_LABEL.finditer(title)} | instance.labels
+    labels = _inline_labels(title) | instance.labels
     name = labels.get("alertname") or _without_links(INLINE_LABEL.sub("", name)).strip(" {},")
     notes = [INLINE_LABEL.sub("", after).strip(" -:–—"), *instance.notes]
     if not labels:

@@ -32,7 +32,7 @@ COMPLAINT = Regex(
     r"|no more |out(?:side)? (?:of |the )(?:range|bounds)|stalled\b|inconsistent)",
     example="undefined reference",
 )
-"""Words that tools complain in. In a ticket's prose they are too common to mark an error line."""
+"""Tools complain in these words, but in a ticket's prose they are too common to mark an error."""
 FAULT = Regex(
     r"\b(?:out of (?:memory|disk|space)|oom[ -]?kill|cannot allocate|no space left|quota exceeded"
     r"|(?:disk|volume|queue|pool|table) (?:is )?full|too many (?:open files|connections|clients)"

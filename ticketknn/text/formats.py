@@ -10,7 +10,7 @@ from ticketknn.text.sieve import Sieve
 _ISO = r"\d{4}-\d\d-\d\dT[\d:.]{8,18}(?:Z|[+-]\d\d:?\d\d)?"
 _REQUEST = r'"(?P<message>[^"]{0,8192}?)(?: HTTPS?/[\d.]{1,3})?"'
 BARE_STATUS = r"(?:(?:4[0-2]\d|50\d)(?= [A-Z][a-z])|(?:429|50[234])(?= (?![a-z]{1,20}s\b)[a-z]))"
-"""A status that only its place shows: between a service and a message. "503 rows" is none."""
+"""A status that is known only by standing between a service and a message, unlike "503 rows"."""
 
 
 class Format(NamedTuple):
@@ -18,7 +18,7 @@ class Format(NamedTuple):
 
     regex: Regex
     wraps: bool = False
-    """Whether something other than the application adds it, to each line of a trace too."""
+    """Whether a runtime or a collector adds the header, and so adds it to each line of a trace."""
 
 
 FORMATS = {
@@ -109,14 +109,14 @@ FORMATS = {
     ),
     "Envoy access log": Format(
         Regex(
-            rf"\[(?P<time>{_ISO})\] {_REQUEST} (?P<status>\d{{3}}) ",
+            rf"\[(?P<time>{_ISO})(?<=Z)\] {_REQUEST} (?P<status>\d{{3}}) ",
             example='[2027-01-02T03:04:05.678Z] "GET /cart HTTP/1.1" 503 UF 0 91',
         ),
     ),
     "load balancer access log": Format(
         Regex(
-            rf"(?:\w{{2,5}} )?(?P<time>{_ISO}) (?:\S{{1,255}}+ ){{3}}(?:[-\d.]{{1,12}} ){{3}}"
-            rf"(?P<status>\d{{3}}) (?:[-\d]{{1,12}} ){{3}}{_REQUEST}",
+            rf"(?:\w{{2,5}} )?(?P<time>{_ISO})(?<=Z) (?:\S{{1,255}}+ ){{3}}"
+            rf"(?:[-\d.]{{1,12}} ){{3}}(?P<status>\d{{3}}) (?:[-\d]{{1,12}} ){{3}}{_REQUEST}",
             example="h2 2027-01-02T03:04:05Z app/lb/1 192.0.2.7:1 - -1 -1 -1 503 - 9 9 "
             '"GET https://shop.example:443/ HTTP/2.0"',
         ),

@@ -53,7 +53,7 @@ OTHER_FRAMES = (
 )
 OTHER_FRAME_HINT = Regex(r":in [`']|#\d{1,4} |\.e(?:xs?|rl):\d", example="cart.rb:7:in 'total'")
 ANY_FRAME_HINT = Regex(
-    rf'\bat .*[(:]|File "|\.(?:go|s):\d|\(0x|{OTHER_FRAME_HINT.source}', example="at cart.js:7:3"
+    rf'at .*[(:]|File "|\.(?:go|s):\d|\(0x|{OTHER_FRAME_HINT.source}', example="at cart.js:7:3"
 )
 GENERATED = Regex(
     r"(?<=\$)\d+|(?<=Accessor)\d+|(?<=Proxy)\d+|/0x[0-9a-f]+|/\d+|(?<=\$\$)[0-9a-f]{6,}",

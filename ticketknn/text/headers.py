@@ -88,7 +88,7 @@ LEADING_STATUS = Regex(
 )
 CLOCK_HINT = Regex(r"\d\d[:.\d]\d\d", example="03:04")
 LEADING_FIELD = Regex(
-    r"[\s|,:\]~-]*+(?:[\[【<]|(?:[a-z]++\.)?(?:[A-Z]{3}|[^ -~])"
+    r"[\s|,:\]~-]*+(?:[\[【<]|(?:[a-z]++\.)?(?:[A-Z]{3}|[A-Z]*[^ -~])"
     r"|[^\s|:\[\]]++(?:(?:/[\w-]++)?\])? \[)",
     example="cart [ERROR]",
 )
@@ -238,7 +238,7 @@ def _with_context(text: str, position: int, header: Line) -> Line:
 
 
 def _is_context(field: Match) -> bool:
-    """A word of the message that is taken for a name is lost, so every doubt leaves it there."""
+    """Whether a field belongs to the header. One in doubt stays in the message."""
     is_last = _past_separators(field.string, field.end()) == len(field.string)
     if is_last and not (field["logger"] and field.string.endswith(" :")):  # as Spring pads it
         return False

@@ -11,7 +11,7 @@ from ticketknn.text.services import POD_SUFFIX
 from ticketknn.text.sieve import Sieve
 from ticketknn.text.times import CLOCK, NAMED_DATE, NAMED_TIME, NUMERIC_DATE, NUMERIC_TIME
 
-FIRST_PASSING_PORT = 10_000
+FIRST_CLIENT_PORT = 10_000
 HIGH_SERVICE_PORTS = frozenset({10250, 11211, 15672, 26257, 26379, 27017, 50051, 61616})
 WELL_KNOWN_PORTS = HIGH_SERVICE_PORTS | {
     *(22, 25, 53, 80, 389, 443, 587, 636, 1433, 1521, 2181, 2379, 3000, 3306, 4222, 5000, 5432),
@@ -46,13 +46,16 @@ SPELLING = Regex(
 
 
 def _port(match: Match) -> str:
-    """A service's port names a dependency. A client's is chance, and `retries:3` has none."""
+    """Keep a service's port, which names a dependency, and mask a client's, which is random.
+
+    A number after a colon that follows no host, as in `retries:3`, is masked as any other number.
+    """
     port = int(match[0])
     if port in WELL_KNOWN_PORTS:
         return match[0]
     before = match.string[max(match.start() - 80, 0) : match.start()].rstrip().rpartition(" ")[2]
     if any(sign in before for sign in _SIGNS_OF_A_HOST):
-        return match[0] if port < FIRST_PASSING_PORT else "<port>"
+        return match[0] if port < FIRST_CLIENT_PORT else "<port>"
     return _unless_code(match, "<num>")
 
 

@@ -18,7 +18,7 @@ MAY_HAVE_HEADER = Regex(
     r"|\s{1,60}+(?:[|\[\d:-]|[A-Z][a-z]{2} {1,2}\d|\S{1,99}+ \d{4}-|\w{1,12}:))",
     example="ERROR disk full",
 )
-"""Lets most prose and code by in one step."""
+"""Most lines of prose and code fail this one test, and are spared the search for a header."""
 JSON_COLUMN = Regex(r'(?:\t|  )(?=\{")', example='failed\t{"error": "EOF"}')
 NAMED_SERVICE = Regex(
     r"\b(?:service|svc|app)=\"?([A-Za-z][\w.-]{0,62})", example="no stock service=cart"

@@ -1,8 +1,8 @@
 """Tell, in one pass over a text, which of many regular expressions are worth trying on it.
 
-`re` tries one expression at a time, at every position. RE2 runs a whole set at once, some fifty
-times as fast, but it has no lookarounds and captures nothing in a set. So it is given a looser
-form of each expression, and `re` has the last word on those few that pass.
+`re` tries one expression at a time, at every position. RE2 runs a whole set at once, but it has
+no lookarounds, and a set captures nothing. So RE2 is given a looser form of each expression,
+and `re` has the last word on those few that pass.
 """
 
 import re
@@ -44,10 +44,14 @@ class Sieve(Generic[Row]):
 
 
 def loosen(source: str) -> str:
-    """Rewrite an expression for RE2, so that it matches all that it did, and perhaps more."""
-    if source.startswith("(?<="):  # What has to precede a match can be matched along with it,
+    """Rewrite an expression for RE2, so that it matches all that it did, and perhaps more.
+
+    Lookarounds are dropped, and quantifiers lose their upper limits and their possessiveness.
+    """
+    # What has to precede or follow the whole match can be matched along with it.
+    if source.startswith("(?<="):
         source = source.replace("(?<=", "(?:", 1)
-    if source.endswith(r"(?!\d)"):  # and so can what has to follow it.
+    if source.endswith(r"(?!\d)"):
         source = source.removesuffix(r"(?!\d)") + r"(?:\D|$)"
     pieces: list[str] = []
     open_groups: list[int] = []

@@ -148,7 +148,8 @@ def flatten(
             if lines := [item for item in value if isinstance(item, str)]:
                 yield prefix + key, lines
             elif key == "MESSAGE" and all(type(item) is int and 0 <= item < 256 for item in value):
-                yield key, bytes(value).decode(errors="replace")  # journald, if it is not plain
+                # journald writes a message that is not plain text as a list of bytes.
+                yield key, bytes(value).decode(errors="replace")
         elif value is None and key == "MESSAGE":
             yield key, WITHHELD
         elif value not in (None, "", "-") and not isinstance(value, bool):
@@ -158,7 +159,7 @@ def flatten(
 def _parts(
     values: Mapping[str, Any], fields: Mapping[str, str]
 ) -> tuple[dict[str, str], Level | None]:
-    """Pick each part's best key. Of levels, a name wins over a number."""
+    """Pick each part's best key. A level that is a word wins over one that is a number."""
     found = [(*sense, key) for key in values if (sense := meaning(key))]
     if fields:
         named = [(part, -1, key) for part, key in fields.items() if key in values]
@@ -177,8 +178,9 @@ def _parts(
             part = "code"
         elif part == "message" and rank >= len(_RANKS) and key.endswith(("message", "msg")):
             part = "inner message" if part in parts else part
-        is_bunyans = key != "name" or rank < 0 or "pid" in values  # no other name is a service
-        if part not in parts and is_bunyans and _suits(part, text, named=rank < 0):
+        if key == "name" and rank >= 0 and "pid" not in values:
+            continue  # Only in Bunyan's records, which have a pid, is `name` the service.
+        if part not in parts and _suits(part, text, named=rank < 0):
             parts[part] = clean(text)
     if "inner message" in parts:
         parts.setdefault("error", parts.pop("inner message"))
@@ -204,7 +206,7 @@ def _level(key: str, value: Any) -> Level | None:
     if key == "levelno" and isinstance(value, int) and 10 <= value <= 50:
         return LEVELS[value // 10]  # Python counts from debug, and pino from trace
     if key.endswith(("_severity", "_level")) and "log" not in key and not str(value)[1:].isalpha():
-        return None  # such as a battery's
+        return None  # A number under a key such as battery_level is no log level.
     return read_level(value)
 
 

@@ -25,7 +25,7 @@ LONGEST_EXCEPTION = 8
 TRACEBACK = "Traceback (most recent call last):"
 PYTHON_LINKS = ("The above exception was the direct cause", "During handling of the above")
 ASIDES = ("Suppressed: ", "--- End of inner exception")
-"""The frames after these are not the root's."""
+"""The frames that follow such a line belong to another exception than the root cause."""
 
 FRAME_HINT = Regex(
     r'at (?:async |new )?[^\s(]{1,300}+(?: ?\(| \[as |(?<=\d))|File \\?"|\.go:\d'
@@ -65,7 +65,7 @@ FILLER = Regex(
 
 
 class Trace(NamedTuple):
-    """`outer` and `root` are equal if there is no cause. The root's frames start innermost."""
+    """A condensed trace, with the root's innermost frames. With no cause, `root` is `outer`."""
 
     outer: str
     root: str
@@ -79,7 +79,7 @@ class Trace(NamedTuple):
 
 
 class TraceReader:
-    """Takes lines one by one, and holds only what it will keep of them."""
+    """Reads lines one by one, and holds only the few that a condensed trace needs."""
 
     def __init__(self) -> None:
         self._traces: list[Trace] = []
@@ -228,9 +228,7 @@ def _is_exception(message: str) -> bool:
 
 def find_traces(text: str) -> list[Trace]:
     """The traces in a text, in order."""
-    if not (
-        ("\n" in text or "\\n" in text) and FRAME_HINT.may_match(text) and FRAME_HINT.search(text)
-    ):
+    if not (("\n" in text or "\\n" in text) and FRAME_HINT.search(text)):
         return []
     reader = TraceReader()
     for raw in text.split("\n"):

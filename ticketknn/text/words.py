@@ -19,7 +19,7 @@ STOP_WORDS = frozenset(
 )
 
 IDEOGRAPHS = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
-"""Scripts that are searched by characters and their pairs, having no spaces to go by."""
+"""These scripts are searched by characters and pairs of characters, as they have no spaces."""
 _LETTERS = "\u00c0-\u024f\u0370-\u1fff"
 
 PLACEHOLDER = Regex(r"<[a-z]{2,10}>", example="<num>")
@@ -32,14 +32,17 @@ PART = Regex(
     rf"[A-Z]{{1,80}}(?![a-z{_LETTERS}])\d*|[A-Z]?[a-z{_LETTERS}]+\d*|\d+|[{IDEOGRAPHS}]",
     example="IO",
 )
-NAMED_TIMESTAMP = Regex(rf"\b(?:{NAMED_TIME}|{NAMED_DATE})", example="Jan 2 03:04")
 NUMERIC_TIMESTAMP = Regex(
     rf"(?=\d)(?<!\d)(?:{NUMERIC_TIME}|{NUMERIC_DATE}|(?<![A-Za-z]:){CLOCK}|\d{{8,}}+(?:[._-]\d+)?)",
     example="1700000000",
 )
+TIMESTAMP = Regex(
+    rf"\b(?:{NAMED_TIME}|{NAMED_DATE})|{NUMERIC_TIMESTAMP.source}", example="Jan 2 03:04"
+)
 NUMBERED = Regex(r"(?<![\w.:-])(?=[A-Za-z_.:-]{0,80}+\d)[\w.:-]{1,120}+", example="lexer.rs:746")
 
-_TIMESTAMPS = Sieve((regex.source, regex) for regex in (NAMED_TIMESTAMP, NUMERIC_TIMESTAMP))
+_TIMESTAMPS = Sieve([(NAMED_DATE, TIMESTAMP), (NUMERIC_TIMESTAMP.source, NUMERIC_TIMESTAMP)])
+"""A text without a month's name needs only the shorter expression, which compiles sooner."""
 _stemmer = Stemmer.Stemmer("english", 0)
 
 
@@ -49,7 +52,7 @@ class Words(NamedTuple):
 
 
 def split_words(pattern: str) -> Words:
-    """Stems in lower case, and each with the next.
+    """Return the words, as stems in lower case, and the pairs of each stem with the next.
 
     An identifier counts whole and in its parts, and a pair of Chinese characters as a word.
     """
@@ -74,8 +77,8 @@ def find_values(message: str) -> list[str]:
     """The tokens with a digit in them, such as versions and line numbers, but no timestamps."""
     if not DIGIT.search(message):
         return []
-    for timestamp in _TIMESTAMPS(message):
-        message = timestamp.sub(" ", message)
+    if timestamps := _TIMESTAMPS(message):
+        message = timestamps[0].sub(" ", message)
     return [token.strip(".:-").lower() for token in NUMBERED.findall(message)]
 
 
@@ -85,6 +88,7 @@ def without_placeholders(pattern: str) -> str:
 
 @lru_cache(maxsize=1 << 16)
 def _split_token(token: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """Return the stems of a token's parts, and the identifiers that those parts make up."""
     parts = PART.findall(token)
     names = []
     if len(parts) > 1:

@@ -28,7 +28,7 @@ _NO_VALUES = vocabulary("""
 """)
 FAILURE_WORDS = _NO_VALUES | vocabulary("""
     aborted absent bad blank blocked broken busy canceled cancelled cannot changed closed conflict
-    corrupt deadline denied disabled enabled eof err error exceeded exception exists fail failed
+    corrupt deadline denied eof err error exceeded exception exists fail failed
     failure fatal forbidden found illegal insufficient internal limit locked malformed mismatch not
     ok panic pending present refused rejected reset revoked success throttled timed timeout too
     unable unauthenticated unauthorized unavailable unexpected unknown unreachable unsupported
@@ -123,5 +123,6 @@ def _generated_look(value: str) -> Look | None:
     words = words_of(value)
     is_choppy = sum(map(len, words)) < 3.8 * len(words)
     spoken = sum(map(len, SYLLABLES.findall(value))) / len(value)
-    most_spoken = 0.7 if len(value) >= 2 * SHORTEST_RANDOM else 0.5  # Chance evens out.
+    # A long name is nearly all syllables, so a long value may hold more and still be random.
+    most_spoken = 0.7 if len(value) >= 2 * SHORTEST_RANDOM else 0.5
     return Look.RANDOM if is_choppy and spoken < most_spoken else None

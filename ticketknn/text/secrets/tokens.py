@@ -30,7 +30,7 @@ PLAIN_NAME = Regex(
     r"(?:[A-Z]?[a-z]{2,16}+(?![a-z\d])|[._/=-]++\d*+(?![a-z])|[._/=-]++)*+",
     example="org.app.OrderService",
 )
-"""Most long words are names and paths like this one, whatever they start with."""
+"""A name or a path, which is no token even if it starts with a vendor's prefix."""
 
 LONG_WORD = Regex(r"[\w.+/=-]{20,}+", example="AKIAFAKEFAKEFAKEFAKE")
 KEY_LINE = Regex(r"(?m)^[^\S\n]*+([A-Za-z\d+/]{64,76})$", example="Fa8kE" * 13)
