@@ -62,7 +62,7 @@ def _local(time: datetime | None) -> str:
 
 @lru_cache(maxsize=1024)
 def _local_minute(minutes: float) -> str:
-    return f"{datetime.fromtimestamp(60 * minutes):%Y-%m-%d %H:%M}"
+    return f"{datetime.fromtimestamp(60 * minutes).astimezone():%Y-%m-%d %H:%M}"
 
 
 @lru_cache(maxsize=1024)

@@ -7,13 +7,15 @@ place, and has given that kind. So the readings grow with the sum of the lengths
 """
 
 from collections.abc import Iterable, Iterator
+from functools import partial
 from typing import Any
 
-from ticketknn.logs.kinds import Kind
+from ticketknn.logs.kinds import Kind, Spell
 from ticketknn.logs.layouts import LogReader
 from ticketknn.logs.outlines import (
     CODE_BITS,
     DECISIVE,
+    FAILED_STATUS,
     LENGTH,
     LETTERS,
     LONGEST_NUMBER,
@@ -21,17 +23,18 @@ from ticketknn.logs.outlines import (
     NUMBER,
     Outlined,
 )
-from ticketknn.logs.standins import DISTINCT_MARKS, Spelling, StandIn, make_up
+from ticketknn.logs.standins import DISTINCT_MARKS, StandIn, make_up
 from ticketknn.logs.trials import (
     gist_of,
     ignored_values,
     read_kind,
+    routine_values,
     telling_values,
-    values_in_routine_message,
 )
 from ticketknn.logs.variables import COUNTLESS, LONG_CODE, learn_variables
 
 LONGEST_OUTLINE = 20_000
+ALL_BITS = (1 << CODE_BITS) - 1
 
 
 class Branch:
@@ -55,12 +58,22 @@ class End(Branch):
         source, stamp, text = (stand_in.spelling(part or "") for part in parts)
         if source is None or stamp is None:
             self.kind = None
-        self.source: Spelling = source or ""
-        self.stamp: Spelling = stamp or ""
-        self.text: Spelling = text or ""
-        """It is empty if each line has to be read for its own text."""
+        self._spellings = source or "", stamp or "", text or ""
+        """The text is empty if each line has to be read for its own."""
+        self.varies = any(map(callable, self._spellings))
+        self.spell_any: Spell = partial(self.spell, None, 0)
+        """This serves for all its lines, unless their parts vary."""
         self.is_verbatim = all((part or "") in stand_in.text for part in parts)
         """Whether each of the three stands in the line in one piece."""
+
+    def spell(self, block: Any, first: int, _raw: str) -> tuple[str, str, str]:
+        """The source, stamp and text of the line of a block that has this first value."""
+        source, stamp, text = self._spellings
+        return (
+            source if isinstance(source, str) else source(block, first),
+            stamp if isinstance(stamp, str) else stamp(block, first),
+            text if isinstance(text, str) else text(block, first),
+        )
 
 
 class Fork(Branch):
@@ -91,13 +104,15 @@ class Root(Fork):
     """All the lines of one outline."""
 
     def __init__(self, outline: str, values: list[str], reader: LogReader) -> None:
-        ones = StandIn(outline, ["1"] * len(values))
-        counting = set(range(len(values))) - ignored_values(StandIn(outline, values), reader)
+        line, ones = StandIn(outline, values), StandIn(outline, ["1"] * len(values))
+        counting = set(range(len(values))) - ignored_values(line, reader)
         mask = _in_codes(LETTERS, counting)
         for bits, place in DECISIVE:
             numbers = ones.made_up(found.span() for found in place.finditer(outline))
             mask |= _in_codes(bits, counting.intersection(numbers))
-        super().__init__(ones, None, _in_codes(LENGTH, counting), mask, [])
+        routine = routine_values(line, reader)
+        mask &= ~_in_codes(ALL_BITS ^ FAILED_STATUS.bit, routine)
+        super().__init__(ones, None, _in_codes(LENGTH, counting - routine), mask, [])
         self.marks = DISTINCT_MARKS
         self.ends: dict[object, End] = {}
         """By their gist, so that lines which are parted needlessly meet again."""
@@ -185,9 +200,7 @@ class Branches:
             if not is_true and root.marks == DISTINCT_MARKS:
                 root.marks = "1"  # The reader leaves out repeats, so equal values must stay equal.
                 return self._try(block, line, parent, siblings)
-            free = values_in_routine_message(stand_in, kind) if kind and is_true else ()
-            untried = root.untried & ~_in_codes(LENGTH, free)
-            root.ends[key] = End(stand_in, kind if is_true else None, untried)
+            root.ends[key] = End(stand_in, kind if is_true else None, root.untried)
         return root.ends[key]
 
 

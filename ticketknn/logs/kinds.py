@@ -1,6 +1,7 @@
 """What is known of a line without reading it, because another like it has been read."""
 
-from typing import TypeAlias
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, NamedTuple, TypeAlias
 
 from ticketknn.logs.drafts import LINE_BREAK, Draft
 from ticketknn.logs.events import Event
@@ -11,7 +12,7 @@ MOST_NEIGHBOURS = 256
 class Kind:
     """What the plain reader makes of a line or a paragraph, if no further line joins it."""
 
-    __slots__ = ("draft", "event", "is_cut", "may_go_on", "opens", "span", "takes")
+    __slots__ = ("draft", "event", "has_source", "is_cut", "may_go_on", "opens", "span", "takes")
 
     def __init__(self, draft: Draft, event: Event | None, *, is_cut: bool = False) -> None:
         self.draft = draft
@@ -19,6 +20,7 @@ class Kind:
         """None if it is below the level."""
         self.is_cut = is_cut
         """Whether only the start of the line was read."""
+        self.has_source = bool(draft.head.source)
         self.may_go_on = draft.may_go_on
         self.opens = draft.opens
         self.span = draft.raw.count(LINE_BREAK)
@@ -29,7 +31,7 @@ class Kind:
     @property
     def is_plain(self) -> bool:
         """Whether it has no source, and neither joins nor takes another line that is plain."""
-        return self.opens and not self.may_go_on and not self.draft.head.source
+        return self.opens and not self.may_go_on and not self.has_source
 
     def may_join(self, draft: Draft) -> bool:
         """Whether such a line may continue an event. If so, it is read in full to make sure."""
@@ -49,10 +51,24 @@ class _Neighbours(dict[Kind, bool]):
         return is_taken
 
 
+Spell: TypeAlias = Callable[[str], tuple[str, str, str]]
+"""Given a line of a known kind, it returns that line's own source, stamp and text."""
+Known: TypeAlias = tuple[Kind, int, str, Spell]
+"""A line's kind, its number, the line itself, and how to spell its parts."""
 Found: TypeAlias = tuple[Kind, int, str, str, str, str]
-"""An event's kind, its line's number, its lines as they were, and its own source, stamp and text.
+"""The same for an event that is kept, with its source, stamp and text spelled out.
 
-There is one for every line of a log, and a named tuple would take five times as long to make.
+A log has very many of both, and named tuples would take five times as long to make.
 """
-Recalled: TypeAlias = tuple[Kind | None, int, str, str, str, str]
-"""The same for any line. One without a kind has to be read in full."""
+
+
+class Recalled(NamedTuple):
+    """The lines of a block as the columns of `Known`. One without a kind is to be read in full."""
+
+    kinds: list[Any]
+    numbers: Sequence[int]
+    raws: list[str]
+    spells: list[Any]
+
+    def rows(self, start: int, stop: int) -> Iterator[Known]:
+        return zip(*(column[start:stop] for column in self), strict=True)

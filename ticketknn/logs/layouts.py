@@ -53,6 +53,11 @@ class LogReader:
         return self.fields.values()
 
     @property
+    def drops_routine(self) -> bool:
+        """Whether lines with a mild level are dropped, and their start shows that they have one."""
+        return not (self.log_format.keeps("info") or self.log_format.pattern or self.read_row)
+
+    @property
     def has_columns(self) -> bool:
         """Whether a bare number may be a level or a status."""
         if self.read_row or self.log_format.pattern:

@@ -8,7 +8,8 @@ A logged line and the trace under it then go through the first two steps again, 
 """
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from itertools import compress, count, pairwise
 from operator import itemgetter, not_
 from typing import Any
@@ -16,57 +17,65 @@ from typing import Any
 from ticketknn.logs.branches import Branches, End
 from ticketknn.logs.calm import without_free_text
 from ticketknn.logs.drafts import LINE_BREAK
-from ticketknn.logs.kinds import Kind, Recalled
+from ticketknn.logs.kinds import Kind, Recalled, Spell
 from ticketknn.logs.layouts import LogReader
 from ticketknn.logs.outlines import NOTABLE_BITS, WINDOWS_ERRORS, Outlined
 from ticketknn.logs.standins import DIGIT
 from ticketknn.text.regex import Regex
 
-FEWEST_TO_STUDY = 3
-FEWEST_IF_CALM = 12
-FEWEST_FOR_A_FORM = 4
+FEWEST_TO_STUDY = 2
+FEWEST_IF_CALM = 4
+FEWEST_FOR_A_FORM = 2
 """How many lines must be alike before each is worth the work, since many never come again."""
+MOST_NEW_FORMS = 1000
+"""Only so many of a block's lines are counted by form, since random ids give endless forms."""
 LONGEST_PARAGRAPH = 400
 MOST_CHARACTERS = 10_000_000
+MOST_PICKS = 64
 MOST_COUNTED = 50_000
 """Beyond these, what was remembered is forgotten and learnt again."""
 
 BEFORE_X = Regex(r"\d(?=x)", example="0x80")
 
+_Answer = tuple[Kind | None, Spell | None]
+_UNKNOWN = None, None
 _ONES = bytes.maketrans(b"0123456789", b"1" * 10)
 _CLASSES = {**NOTABLE_BITS, **dict.fromkeys(WINDOWS_ERRORS, 1)}
-_are_all_plain = frozenset(_CLASSES).isdisjoint
 
 
-class _Form:
-    """Lines that are equal but for their digits, so that each part has one place in them all."""
+class _Form(dict[tuple[str, ...], _Answer]):
+    """Lines that are equal but for their digits, so that each part has one place in them all.
 
-    __slots__ = ("key", "kinds", "real")
+    It maps the digits that `pick` takes from a line to that line's answer.
+    """
+
+    __slots__ = ("_by_class", "_count", "_has_picks", "only", "pick", "real")
 
     def __init__(self, raw: str, places: list[slice], notable: list[int], real: set[int]) -> None:
         self.real = real
-        """The numbers of the values that count in full."""
-        self.kinds: dict[object, tuple[Kind | None, slice, slice, slice]] = {}
-        """By a line's key: its kind, and where its source, its stamp and its text stand."""
+        """The numbers of the values that count in full. The notable ones count by their class."""
         starts = [found.start() for found in BEFORE_X.finditer(raw)]  # Outlines keep "0x80".
-        self.key = _key_function(
-            [places[n] for n in real] + [slice(n, n + len("0")) for n in starts],
-            [places[n] for n in notable] + [slice(n, n + len("0x80")) for n in starts],
-        )
+        in_full = [places[n] for n in real] + [slice(n, n + len("0")) for n in starts]
+        by_class = [places[n] for n in notable] + [slice(n, n + len("0x80")) for n in starts]
+        picked = in_full + by_class
+        self.pick = itemgetter(*picked, *[slice(0)] * (2 - len(picked)))  # Two make it a tuple.
+        self.only: _Answer | None = None
+        """The answer for all its lines, if none of their digits counts."""
+        self._count, self._has_picks = len(in_full), bool(picked)
+        self._by_class: dict[object, _Answer] = {}
 
+    def __missing__(self, digits: tuple[str, ...]) -> _Answer:
+        answer = self._by_class.get(self._classes(digits), _UNKNOWN)
+        if len(self) < MOST_PICKS and answer is not _UNKNOWN:
+            self[digits] = answer
+        return answer
 
-def _key_function(exact: list[slice], notable: list[slice]) -> Callable[[str], object] | None:
-    """A function that gives what counts of a line's digits. None if nothing does."""
-    pick_exact = itemgetter(*exact) if exact else None
-    if not notable:
-        return pick_exact
-    pick_notable = itemgetter(*notable, slice(0))  # One more place makes it always give a tuple.
+    def add(self, raw: str, answer: _Answer) -> None:
+        self._by_class[self._classes(self.pick(raw))] = answer
+        self.only = None if self._has_picks else answer
 
-    def key(raw: str) -> object:
-        own, numbers = pick_exact and pick_exact(raw), pick_notable(raw)
-        return own if _are_all_plain(numbers) else (own, *map(_CLASSES.get, numbers))
-
-    return key
+    def _classes(self, digits: tuple[str, ...]) -> object:
+        return *digits[: self._count], *map(_CLASSES.get, digits[self._count :])
 
 
 class Memory:
@@ -74,8 +83,6 @@ class Memory:
 
     def __init__(self, reader: LogReader) -> None:
         self._reader = reader
-        log_format = reader.log_format
-        self._may_cut = not (log_format.keeps("info") or log_format.pattern or reader.read_row)
         self._branches = Branches(reader)
         self._forms: dict[bytes, _Form] = {}
         self._cut: dict[Kind, Kind] = {}
@@ -87,63 +94,57 @@ class Memory:
     def is_full(self) -> bool:
         return self._size + self._branches.size > MOST_CHARACTERS
 
-    def recall(self, text: str, raws: list[str], first_number: int) -> list[Recalled]:
+    def recall(self, text: str, raws: list[str], numbers: Sequence[int]) -> Recalled:
         """Each line of a block, or in place of several lines, their paragraph."""
         for counts in (self._outlines_met, self._forms_met):
             if len(counts) > MOST_COUNTED:
                 counts.clear()
-        numbers = range(first_number, first_number + len(raws))
-        lines = self._recall(text, raws, numbers, may_cut=self._may_cut)
+        kinds, spells = self._recall(text, raws, may_cut=self._reader.drops_routine)
+        lines = Recalled(kinds, numbers, raws, spells)
         if not (spans := list(_paragraphs(lines))):
             return lines
         joined = [LINE_BREAK.join(raws[start:stop]) for start, stop in spans]
-        firsts = [numbers[start] for start, _ in spans]
-        paragraphs = self._recall("\n".join(joined), joined, firsts, may_cut=False)
-        recalled: list[Recalled] = []
-        done = 0
-        for (start, stop), paragraph in zip(spans, paragraphs, strict=True):
-            if paragraph[0]:
-                recalled += *lines[done:start], paragraph
-                done = stop
-        return recalled + lines[done:]
+        is_left = [True] * len(raws)
+        paragraphs = zip(spans, joined, *self._recall("\n".join(joined), joined), strict=True)
+        for (start, stop), paragraph, kind, spell in paragraphs:
+            if kind:
+                kinds[start], raws[start], spells[start] = kind, paragraph, spell
+                is_left[start + 1 : stop] = [False] * (stop - start - 1)
+        return Recalled._make(list(compress(column, is_left)) for column in lines)
 
     def _recall(
-        self, text: str, raws: list[str], numbers: Sequence[int], *, may_cut: bool
-    ) -> list[Recalled]:
-        recalled: list[Any] = []
+        self, text: str, raws: list[str], *, may_cut: bool = False
+    ) -> tuple[list[Any], list[Any]]:
+        """The kind and the `Spell` of each line."""
         blurred = text.encode().translate(_ONES).split(b"\n")
-        forms, append = map(self._forms.get, blurred), recalled.append
-        for number, raw, form in zip(numbers, raws, forms, strict=False):
-            if form and (known := form.kinds.get(form.key and form.key(raw))):
-                append((known[0], number, raw, raw[known[1]], raw[known[2]], raw[known[3]]))
-            else:
-                append(None)
-        if not (unknown := list(compress(count(), map(not_, recalled)))):
-            return recalled
-
+        known = [
+            _UNKNOWN if form is None else form.only or form[form.pick(raw)]
+            for raw, form in zip(raws, map(self._forms.get, blurred), strict=False)
+        ]
+        kinds, spells = list(map(itemgetter(0), known)), list(map(itemgetter(1), known))
+        if None not in spells:
+            return kinds, spells
+        unknown = list(compress(count(), map(not_, spells)))
         block = Outlined(list(map(raws.__getitem__, unknown)))
         ends, shorts = self._ends(block, may_cut=may_cut)
-        for n, raw, end, first in zip(unknown, block.lines, ends, block.firsts, strict=False):
-            if not end:
-                recalled[n] = None, numbers[n], raw, "", "", ""
-                continue
-            source = end.source if isinstance(end.source, str) else end.source(block, first)
-            stamp = end.stamp if isinstance(end.stamp, str) else end.stamp(block, first)
-            own = end.text if isinstance(end.text, str) else end.text(block, first)
-            recalled[n] = end.kind, numbers[n], raw, source, stamp, own
-
-        for line in self._common_forms(map(blurred.__getitem__, unknown)):
+        for n, end, first in zip(unknown, ends, block.firsts, strict=False):
+            if end:
+                kinds[n] = end.kind
+                spells[n] = partial(end.spell, block, first) if end.varies else end.spell_any
+        for line in self._common_forms(map(blurred.__getitem__, unknown[:MOST_NEW_FORMS])):
             if (end := ends[line]) and end.is_verbatim:
-                self._note_form(blurred[unknown[line]], recalled[unknown[line]], end, block, line)
-        for line, cut, source in self._cut_kinds(shorts) if shorts else ():
-            n = unknown[line]
-            recalled[n] = cut, numbers[n], raws[n], source, "", ""
-        return recalled
+                self._note_form(blurred[unknown[line]], end, block, line)
+        for line, cut, spell in self._cut_kinds(shorts) if shorts else ():
+            kinds[unknown[line]], spells[unknown[line]] = cut, spell
+        return kinds, spells
 
     def _ends(self, block: Outlined, *, may_cut: bool) -> tuple[list[End | None], dict[int, str]]:
         """Where each line belongs, and the starts of the rare lines that look routine."""
-        ends, shorts = list(self._branches.follow(block)), {}
-        for line in compress(count(), map(not_, ends)):
+        ends, shorts = [], {}
+        for line, end in enumerate(self._branches.follow(block)):
+            ends.append(end)
+            if end:
+                continue
             likeness = self._branches.likeness(block, line)
             times = self._outlines_met[likeness] = self._outlines_met.get(likeness, 0) + 1
             is_rare = may_cut and times < FEWEST_IF_CALM
@@ -153,16 +154,15 @@ class Memory:
                 ends[line] = self._branches.study(block, line)
         return ends, shorts
 
-    def _cut_kinds(self, shorts: dict[int, str]) -> Iterator[tuple[int, Kind, str]]:
-        """The kind and the source of each line whose start shows that it is routine."""
+    def _cut_kinds(self, shorts: dict[int, str]) -> Iterator[tuple[int, Kind, Spell]]:
+        """The kind of each line whose start shows that it is routine."""
         block = Outlined(list(shorts.values()))
         ends, _ = self._ends(block, may_cut=False)
         for line, end, first in zip(shorts, ends, block.firsts, strict=False):
             if end and (kind := end.kind) and kind.opens and not (kind.event or kind.may_go_on):
                 if not (cut := self._cut.get(kind)):
                     cut = self._cut[kind] = Kind(kind.draft, None, is_cut=True)
-                source = end.source if isinstance(end.source, str) else end.source(block, first)
-                yield line, cut, source
+                yield line, cut, partial(end.spell, block, first)
 
     def _common_forms(self, forms: Iterable[bytes]) -> Iterable[int]:
         """Count the forms, and give one position of each that has come often."""
@@ -171,33 +171,37 @@ class Memory:
         is_common = map(FEWEST_FOR_A_FORM.__le__, map(self._forms_met.__getitem__, hashes))
         return dict(compress(zip(hashes, count()), is_common)).values()
 
-    def _note_form(
-        self, blurred: bytes, recalled: Recalled, end: End, block: Outlined, line: int
-    ) -> None:
-        kind, _, raw, *parts = recalled
+    def _note_form(self, blurred: bytes, end: End, block: Outlined, line: int) -> None:
+        raw = block.lines[line]
+        parts = end.spell(block, block.firsts[line], raw)
         if any(DIGIT.search(part) and raw.count(part) != 1 for part in parts):
             return
         form = self._forms.get(blurred)
-        if not (form and form.real.issuperset(end.stand_in.real)):
-            real = {*end.stand_in.real, *(form.real if form else ())}
-            notable = self._branches.may_be_notable(block, line)
+        if form is None or not form.real.issuperset(end.stand_in.real):
+            real = {*end.stand_in.real, *(() if form is None else form.real)}
+            notable = [x for x in self._branches.may_be_notable(block, line) if x not in real]
             form = self._forms[blurred] = _Form(raw, block.places(line), notable, real)
         self._size += len(raw)
-        source, stamp, text = (slice(at := raw.index(part), at + len(part)) for part in parts)
-        form.kinds[form.key and form.key(raw)] = kind, source, stamp, text
+        places = (slice(at := raw.index(part), at + len(part)) for part in parts)
+        form.add(raw, (end.kind, itemgetter(*places)))
 
 
-def _paragraphs(lines: list[Recalled]) -> Iterator[tuple[int, int]]:
+def _paragraphs(lines: Recalled) -> Iterator[tuple[int, int]]:
     """Where a logged line is followed by lines from its source that may continue it."""
-    kinds = list(map(itemgetter(0), lines))
-    known = set(filter(None, kinds))
+    kinds, known = lines.kinds, set(lines.kinds) - {None}
     opening = {kind for kind in known if kind.opens}
     if not opening or opening == known:
         return
-    starts = [*compress(count(), map(opening.__contains__, kinds)), len(lines)]
+
+    def source(n: int) -> str:
+        return lines.spells[n](lines.raws[n])[0] if kinds[n] and kinds[n].has_source else ""
+
+    has_sources = any(kind.has_source for kind in known)
+    starts = [*compress(count(), map(opening.__contains__, kinds)), len(kinds)]
     for start, next_start in pairwise(starts):
         if next_start - start > 1:
-            following = range(start + 1, min(next_start, start + LONGEST_PARAGRAPH))
-            stop = next((n for n in following if lines[n][3] != lines[start][3]), following.stop)
+            stop = min(next_start, start + LONGEST_PARAGRAPH)
+            if has_sources:
+                stop = next((n for n in range(start + 1, stop) if source(n) != source(start)), stop)
             if stop - start > 1:
                 yield start, stop

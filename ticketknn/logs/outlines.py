@@ -48,8 +48,8 @@ class Notable(NamedTuple):
 
 ALONE = Regex(r"(?<![\w/.-])(?<!:1[,:])1(?![\w/]|\.1| (?:bytes|ms)\b)", example="1 errors")
 UNATTACHED = Regex(r"(?<!\w)(?<!1[.:])1(?![\w/]|\.1| (?:bytes|ms)\b)", example="failed=1")
-AFTER_HOST = Regex(r"(?:(?<=:)(?<![ T]1:)(?<![ T]1:1:)|(?<=port[ =]))1(?!\w)", example="db:1")
-AFTER_CLOCK = Regex(r"(?<=[1A-Z] )1(?![\w\]-])", example="1:1:1 1")
+AFTER_HOST = Regex(r"(?:(?<=:)(?<![ T_\[]1:)(?<![ T_\[]1:1:)|(?<=port[ =]))1(?!\w)", example="db:1")
+AFTER_CLOCK = Regex(r"(?<=[1A-Z] )1(?![\w\]-]|[.:]1)", example="1:1:1 1")
 FAILED_STATUS = Notable(1 << 56, range(400, 600), ALONE)
 NOTABLE = (
     FAILED_STATUS,

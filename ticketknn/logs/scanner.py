@@ -2,16 +2,16 @@
 
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import compress, count, islice, pairwise
 from operator import attrgetter, itemgetter
-from typing import TYPE_CHECKING, Any, BinaryIO
+from typing import TYPE_CHECKING, BinaryIO
 
 from ticketknn.logs.columns import rows_on_one_line
 from ticketknn.logs.days import DateOrder
 from ticketknn.logs.drafts import LINE_BREAK, Draft
 from ticketknn.logs.envelopes import as_json_lines, records_on_one_line
-from ticketknn.logs.kinds import Found, Kind, Recalled
+from ticketknn.logs.kinds import Found, Kind, Known, Recalled
 from ticketknn.logs.layouts import LogReader
 from ticketknn.logs.reports import reports_as_json_lines
 from ticketknn.logs.settings import LogFormat
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 SHORT_LOG = 600
 """Reading this many lines in full takes about as long as importing numpy, which `Memory` needs."""
-SHORTEST_RUN = 8
+SHORTEST_RUN = 24
 """More plain lines in a row than this are taken in one step."""
 FEW_EVENTS = 5
 FEW_LINES = 100
@@ -60,12 +60,14 @@ class Scanner:
         self._totals = totals
         self._memory: Memory | None = None
         self._drafts: dict[str, Draft] = {}
-        self._known: list[Found] = []
-        """Recent lines of known kinds, which have not been counted."""
-        self._latest: dict[str, Found] = {}
+        self._known: list[Known] = []
+        """Recent lines of known kinds, in order."""
+        self._latest: dict[str, Known] = {}
         """Of those, each source's last, if the source has no draft."""
         self._reopened: set[int] = set()
         """The numbers of those that have become drafts."""
+        self._ended: Counter[Kind] = Counter()
+        """The lines of known kinds that have ended, and are not in the totals yet."""
         self._long_lines = LongLines()
         self._few: list[Draft] | None = []
         """The dropped events, for as long as the input may have been picked by hand."""
@@ -105,14 +107,14 @@ class Scanner:
         cut = bisect_left(self._known, first_open, key=_number_of)
         ended, self._known = self._known[:cut], self._known[cut:]
         if self._reopened:
-            ended = [found for found in ended if found[1] not in self._reopened]
+            ended = [known for known in ended if known[1] not in self._reopened]
             self._reopened = {number for number in self._reopened if number >= first_open}
-        kinds = list(map(_kind_of, ended))
-        self.found += compress(ended, map(attrgetter("event"), kinds))
-        for kind, events in Counter(kinds).items():
+        self._end(ended, list(map(_kind_of, ended)))
+        for kind, events in self._ended.items():
             self._count_further_lines(kind, events)
             if not kind.event:
                 self._count_dropped(kind.draft, events)
+        self._ended.clear()
         self._totals.lines += self.number - self._counted
         self._counted = self.number
 
@@ -146,44 +148,51 @@ class Scanner:
     def _first_stamp(self, raws: list[str]) -> Iterator[str]:
         return islice(filter(None, (self._reader.read(raw).stamp for raw in raws[:EDGE_LINES])), 1)
 
-    def _recall(self, block: str, raws: list[str]) -> list[Recalled]:
+    def _recall(self, block: str, raws: list[str]) -> Recalled:
+        numbers = range(self.number + 1, self.number + 1 + len(raws))
         if not raws or self.number + len(raws) <= SHORT_LOG or self._format.looks_at_digits:
-            return [(None, n, raw, "", "", "") for n, raw in enumerate(raws, self.number + 1)]
+            return Recalled([None] * len(raws), numbers, raws, [None] * len(raws))
         from ticketknn.logs.memory import Memory
 
         if not self._memory or self._memory.is_full:
             self._memory = Memory(self._reader)
-        return self._memory.recall(block, raws, self.number + 1)
+        return self._memory.recall(block, raws, numbers)
 
-    def _take_block(self, lines: list[Any]) -> None:
-        """Once a plain line has started an event, so does each plain line after it."""
-        kinds = list(map(_kind_of, lines))
+    def _take_block(self, lines: Recalled) -> None:
+        """Once a plain line has started an event, each plain line after it ends the one before."""
+        kinds, done = lines.kinds, 0
         odd = {kind for kind in set(kinds) if not (kind and kind.is_plain)}
-        stops = [-1, *compress(count(), map(odd.__contains__, kinds)), len(lines)]
-        done = 0
-        for before, stop in pairwise(stops) if len(stops) < len(lines) / SHORTEST_RUN else ():
+        stops = list(compress(count(), map(odd.__contains__, kinds))) if odd else []
+        for before, stop in pairwise([-1, *stops, len(kinds)]):
             if stop - before > SHORTEST_RUN:
-                self._take_lines(lines[done : before + 3])
+                self._take_lines(lines.rows(done, before + 3))
                 done = before + 3
-                if self._latest.get("") is lines[done - 1]:
-                    self._known += lines[done:stop]
-                    self._latest[""], done = lines[stop - 1], stop
-        self._take_lines(lines[done:])
+                if (last := self._latest.get("")) and last[1] == lines.numbers[done - 1]:
+                    self._end(lines.rows(done, stop - 1), kinds[done : stop - 1])
+                    done = stop - 1
+        self._take_lines(lines.rows(done, len(kinds)))
 
-    def _take_lines(self, lines: list[Any]) -> None:
+    def _end(self, ended: Iterable[Known], kinds: list[Kind]) -> None:
+        """Count lines of known kinds that no further line will join, and keep their events."""
+        kept = compress(ended, map(attrgetter("event"), kinds))
+        self.found += [(kind, number, raw, *spell(raw)) for kind, number, raw, spell in kept]
+        self._ended.update(kinds)
+
+    def _take_lines(self, lines: Iterable[Known]) -> None:
         """Take each line by its kind, if that shows it to start an event, and else in full."""
         drafts, latest, remember = self._drafts, self._latest, self._known.append
         in_full = self._few is not None or bool(self._long_lines)
-        for recalled in lines:
-            kind, number, raw, source, _, _ = recalled
+        for known in lines:
+            kind, number, raw, spell = known
             if kind and not in_full:
+                source = spell(raw)[0] if kind.has_source else ""
                 if last := latest.get(source):
-                    is_new = not last[0].takes[kind]
+                    is_new = (kind.opens and not last[0].may_go_on) or not last[0].takes[kind]
                 elif is_new := source not in drafts or not kind.may_join(drafts[source]):
                     self._close(source)
                 if is_new:
-                    latest[source] = recalled
-                    remember(recalled)
+                    latest[source] = known
+                    remember(known)
                     continue
             for offset, line in enumerate(raw.split(LINE_BREAK)):
                 self.number = number + offset

@@ -23,6 +23,8 @@ LONGEST_LINE = 1 << 24
 """Characters beyond this are dropped."""
 PATIENCE = 0.2
 """Seconds of silence after which an empty block is given, so that the caller can act."""
+FILLING = 0.02
+"""Seconds for which a block that has begun waits for more."""
 HIGHEST_COMPRESSION = 600
 """A log of one line repeated shrinks about 350 times, and gzip's limit is 1,030."""
 
@@ -53,11 +55,11 @@ class _Followed(io.BufferedReader):
         super().__init__(io.FileIO(path), BLOCK_BYTES)
         self._path = path
 
-    def has_data(self) -> bool:
+    def has_data(self, wait: float) -> bool:
         """Wait a moment for more. A file that was emptied or replaced is read from its start."""
         if self.peek():
             return True
-        time.sleep(PATIENCE)
+        time.sleep(wait)
         with suppress(OSError):  # while a log is being rotated, its name may lead nowhere
             named = self._path.stat()
             if not (self.peek() or os.path.samestat(named, os.fstat(self.fileno()))):
@@ -144,23 +146,23 @@ def _read_bytes(stream: BinaryIO) -> Iterator[bytes]:
     if (head := reader.peek()).startswith(_GZIP):
         yield from _gunzip(reader, head)
         return
-    yield _read_start(reader)
-    while not _has_data(reader):
-        yield b""
-    while block := reader.read1(BLOCK_BYTES):
+    moment = PATIENCE  # The format is learnt from the first block, so that gets longer to fill.
+    while block := _read_block(reader, moment):
         yield block
+        moment = FILLING
         while not _has_data(reader):
             yield b""
 
 
-def _read_start(reader: "io.BufferedReader[Any]") -> bytes:
-    """The format is learnt from the first block, so a pipe gets a moment to fill it."""
-    start, deadline = reader.read1(BLOCK_BYTES), time.monotonic() + PATIENCE
-    while len(start) < BLOCK_BYTES and time.monotonic() < deadline and _has_data(reader):
-        if not (more := reader.read1(BLOCK_BYTES - len(start))):
+def _read_block(reader: "io.BufferedReader[Any]", moment: float) -> bytes:
+    """A pipe holds less than a block, so it gets a moment to give more."""
+    pieces, deadline = [reader.read1(BLOCK_BYTES)], time.monotonic() + moment
+    while pieces[-1] and (room := BLOCK_BYTES - sum(map(len, pieces))) > 0:
+        left = deadline - time.monotonic()
+        if left <= 0 or not _has_data(reader, left):
             break
-        start += more
-    return start
+        pieces.append(reader.read1(room))
+    return b"".join(pieces)
 
 
 def _gunzip(reader: BinaryIO, head: bytes) -> Iterator[bytes]:
@@ -178,10 +180,10 @@ def _gunzip(reader: BinaryIO, head: bytes) -> Iterator[bytes]:
         raise InputError(f"The gzip archive is damaged or cut short: {error}.") from None
 
 
-def _has_data(reader: BinaryIO) -> bool:
+def _has_data(reader: BinaryIO, wait: float = PATIENCE) -> bool:
     if isinstance(reader, _Followed):
-        return reader.has_data()
+        return reader.has_data(wait)
     try:
-        return bool(select.select([reader], [], [], PATIENCE)[0])
+        return bool(select.select([reader], [], [], wait)[0])
     except (OSError, ValueError):  # not a file at all, or Windows, where only sockets can be asked
         return True

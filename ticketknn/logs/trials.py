@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from ticketknn.logs.calm import without_free_text
 from ticketknn.logs.drafts import LINE_BREAK, Draft
 from ticketknn.logs.kinds import Kind
 from ticketknn.logs.layouts import LogReader
@@ -18,7 +19,8 @@ MANY_FIELDS = 4
 """With this many numeric fields, it pays to find out whether the reader ignores them."""
 
 KEYED_NUMBER = Regex(
-    r'(?:<|(?P<key>(?<![\w@-])[\w@-]{1,60}+)\\?"? ?[:=] ?\[?\\?"?)(?P<number>-?\d[\w.+]{0,24}+)',
+    r'(?:<|(?P<key>(?<![\w@-])(?!\d)[\w@-]{1,60}+)\\?"? ?[:=] ?\[?\\?"?)'
+    r"(?P<number>-?\d[\w.+]{0,24}+)",
     example='"level": 50',
 )
 SMALL_NUMBER = Regex(r"(?<![\w.:/-])\d{1,3}(?:\.\d+)?(?![\w.:/-])", example=",50,")
@@ -77,17 +79,25 @@ def ignored_values(line: StandIn, reader: LogReader) -> set[int]:
     if len(fields) < MANY_FIELDS or LINE_BREAK in line.text:
         return set()
     head = reader.read(line.text)._replace(written="")
-    numbers = set(line.made_up(x.span("number") for x in fields if x[0] not in head.message))
+    read = "\n".join(filter(None, (head.message, head.stamp, head.source, head.detail)))
+    numbers = set(line.made_up(x.span("number") for x in fields if x[0] not in read))
     other = reader.read(line.with_others(numbers))._replace(written="")
     return numbers if head == other else set()
 
 
-def values_in_routine_message(stand_in: StandIn, kind: Kind) -> list[int]:
-    """Their lengths do not count: under a mild level, no length can make a line worth keeping."""
-    head = kind.draft.head
-    start = stand_in.text.find(head.message)
-    is_routine = kind.opens and head.level and not (kind.event or kind.span) and start >= 0
-    return stand_in.made_up([(start, start + len(head.message))]) if is_routine else []
+def routine_values(line: StandIn, reader: LogReader) -> set[int]:
+    """The values in a calm message under a mild level. Only a failed status among them counts."""
+    ones = StandIn(line.outline, ["1"] * len(line.values))  # No value could be more alarming.
+    if not reader.drops_routine or LINE_BREAK in line.text:
+        return set()
+    kind = without_free_text(ones.text, reader.keys) and read_kind(line.text, reader)
+    if not (kind and kind.opens and kind.draft.head.level) or kind.event or kind.may_go_on:
+        return set()
+    start = line.text.find(message := kind.draft.head.message)
+    is_level_fixed = not line.made_up(_named_spans(line.text, message, reader))
+    return set(
+        line.made_up([(start, start + len(message))]) if start >= 0 and is_level_fixed else ()
+    )
 
 
 def _answer(kind: Kind) -> str:

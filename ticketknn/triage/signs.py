@@ -31,26 +31,26 @@ NEW = 0.5
 """An error is new, and no background, if its novelty is above this."""
 
 SYMPTOM = Regex(
-    r"(?i:upstream|circuit ?breaker|\b50[0234]\b|unavailable|timed? ?out|deadline|retr(?:y|ies)"
+    r"upstream|circuit ?breaker|\b50[0234]\b|unavailable|timed? ?out|deadline|retr(?:y|ies)"
     r"|connection (?:refused|reset)|econn|broken pipe|unreachable"
-    r"|health ?check|probe|unhealthy|back-?off|超时|重试|不可用|上游|熔断)",
+    r"|health ?check|probe|unhealthy|back-?off|超时|重试|不可用|上游|熔断",
     example="upstream timed out",
 )
 """What a service says when another one is in trouble."""
 SHARED_RESOURCE = Regex(
-    r"(?i:memory|\boom|heap|disk|space|volume|file ?system|quota|limit|\bmax|\bfull\b|exhaust"
+    r"memory|\boom|heap|disk|space|volume|file ?system|quota|limit|\bmax|\bfull\b|exhaust"
     r"|too many|\block|deadlock|\blease|certificate|x509|credential|secret|\bdns|config|schema"
-    r"|migration|leader|replica|partition|内存|磁盘|空间|配额|上限|锁|证书|配置|主从)",
+    r"|migration|leader|replica|partition|内存|磁盘|空间|配额|上限|锁|证书|配置|主从",
     example="disk is 98% full",
 )
 """What many requests depend on, so that trouble with it spreads."""
 ONE_CALLER = Regex(
-    r"(?i:\b(?:user|client|customer|request|invalid|validation|malformed)\b|用户|客户|请求|参数)",
+    r"\b(?:user|client|customer|request|invalid|validation|malformed)\b|用户|客户|请求|参数",
     example="user 7 sent an invalid date",
 )
 """Trouble with one caller's request seldom spreads."""
 HARMLESS = Regex(
-    r"(?i:deprecat|warning|\bslow\b|\bignor|\bskipp|\boptional|\bretrying|will retry)",
+    r"deprecat|warning|\bslow\b|\bignor|\bskipp|\boptional|\bretrying|will retry",
     example="deprecated",
 )
 TEST_REPORT = Regex(
@@ -122,12 +122,13 @@ def signs_in_log(rows: Sequence[Row], start: float, end: float) -> list[Signs]:
     for i in reversed(order):
         row = rows[i]
         soon_after *= math.exp((row.first - next_first) / span / SOON)
-        text = row.event.text
+        text = row.event.text.lower()
+        is_symptom = _says(text, SYMPTOM)
         found[i] = _of_any_row(row) | {
-            "fault": names_fault(SYMPTOM.sub("", text)),
-            "shared resource": bool(SHARED_RESOURCE.search(text)),
-            "one caller": bool(ONE_CALLER.search(text)),
-            "symptom": bool(SYMPTOM.search(text)) or (row.event.status or 0) >= 500,
+            "fault": names_fault(SYMPTOM.sub("", text) if is_symptom else text),
+            "shared resource": _says(text, SHARED_RESOURCE),
+            "one caller": _says(text, ONE_CALLER),
+            "symptom": is_symptom or (row.event.status or 0) >= 500,
             "new": novelty[i],
             "others follow": (after + weights[i]) / total,
             "others follow soon": soon_after / total,
@@ -158,8 +159,12 @@ def _of_any_row(row: Row) -> Signs:
         "chatter": is_closing(text),
         "frequent": _up_to(row.events - 1, MANY_EVENTS),
         "specific": _up_to(len(set(own_words(text))), MANY_WORDS),
-        "harmless": bool(HARMLESS.search(text.partition("\n")[0])),
+        "harmless": _says(text.partition("\n")[0].lower(), HARMLESS),
     }
+
+
+def _says(lowered: str, words: Regex) -> bool:
+    return bool(words.may_match(lowered) and words.search(lowered))
 
 
 def _pooled(rows: Sequence[Row]) -> list[Row]:
