@@ -27,7 +27,7 @@ _BY_WORDS: Sieve[Finder] = Sieve(
 )
 _BY_LENGTH: Sieve[Finder] = Sieve(
     (
-        (r"[_.-][A-Za-z\d]{32}", tokens.find_unknown_tokens),
+        (tokens.LONG_END.source, tokens.find_unknown_tokens),
         (tokens.KEY_LINE.source, tokens.find_key_lines),
     )
 )

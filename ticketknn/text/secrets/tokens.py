@@ -25,6 +25,7 @@ PREFIXED = Regex(
     example="shop_live_" + "Fa8kE" * 7,
 )
 """What looks like the key of a vendor that is not known here, if its end is random."""
+LONG_END = Regex(r"[_.-]([A-Za-z\d]{32,}+)", example=PREFIXED.example)
 
 PLAIN_NAME = Regex(
     r"(?:[A-Z]?[a-z]{2,16}+(?![a-z\d])|[._/=-]++\d*+(?![a-z])|[._/=-]++)*+",
@@ -42,6 +43,8 @@ def find_tokens(text: str) -> Iterator[Span]:
 
 
 def find_unknown_tokens(text: str) -> Iterator[Span]:
+    if all(look_of(end) is not Look.RANDOM for end in LONG_END.findall(text)):
+        return  # Nearly all such ends are methods' names or hashes.
     for token in _in_long_words(PREFIXED, text):
         if look_of(token[1]) is Look.RANDOM:
             yield Span(*token.span(), False)
