@@ -191,6 +191,9 @@ class Suite:
         self.options = options
         self.db, self.log = folder / "history.db", folder / "benchmark.log"
 
+    def chosen(self, logs: dict[str, Iterator[str]]) -> list[tuple[str, Iterator[str]]]:
+        return [(name, lines) for name, lines in logs.items() if re.search(self.options.only, name)]
+
     def save(self, lines: Iterator[str], count: int) -> None:
         with self.log.open("w") as file:
             file.writelines(f"{line}\n" for line in itertools.islice(lines, count))
@@ -207,7 +210,7 @@ class Suite:
             make_history(self.db)
         similar = (*TICKETKNN, "similar", "--json", "--db", self.db)
         ratios = []
-        for name, lines in logs.items():
+        for name, lines in self.chosen(logs):
             self.save(lines, self.options.lines)
             ratios.append(self.compare(name, similar, (sys.executable, "-c", DRAIN), "Drain3"))
             if self.options.memory:
@@ -235,7 +238,7 @@ class Suite:
             print("Name an earlier release's command with --earlier to time parse beside it.")
             return
         real = {log.stem: repeated(log) for log in sorted(self.options.loghub.glob("*.log"))}
-        for name, lines in (logs_of_errors() | real).items():
+        for name, lines in self.chosen(logs_of_errors() | real):
             self.save(lines, self.options.lines)
             for flags in ((), ("--json",)):
                 given = "parse", "--level", "all", *flags
@@ -254,6 +257,7 @@ def main() -> None:
     parser.add_argument("--runs", type=int, default=3)
     parser.add_argument("--memory", action="store_true", help="also pipe each log in ten times")
     parser.add_argument("--earlier", metavar="COMMAND", help="an earlier release's ticketknn")
+    parser.add_argument("--only", default="", metavar="REGEX", help="the names of the logs to time")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         suite = Suite(options, Path(folder))

@@ -61,9 +61,9 @@ def test_a_saved_format_is_used_until_it_is_replaced():
     ("args", "complaint"),
     [
         (["absent.log"], "Cannot read absent.log"),
-        (["--level", "loud"], "'loud' is no level"),
+        (["--level", "loud"], "'loud' is not a level"),
         (["--field", "service"], "PART=KEY"),
-        (["--pattern", "(", "--save-format"], "no regular expression"),
+        (["--pattern", "(", "--save-format"], "not a regular expression"),
     ],
 )
 def test_mistakes_are_named(args, complaint, config_file):

@@ -179,3 +179,26 @@ def test_a_name_that_holds_a_failures_word_is_no_failure():
         "Setting up libgpg-error0\ncc -Werror a.c\ncopying src/errors.py\n✓ rejects invalid input\n"
     )
     assert texts(START + lines) == []
+
+
+@pytest.mark.parametrize(
+    ("cause", "restatement"),
+    [
+        (
+            "ssh: connect to host git.example port 22: Connection timed out",
+            "fatal: Could not read from remote repository.",
+        ),
+        (
+            "ERROR: Could not find a version that satisfies the requirement cart",
+            "ERROR: No matching distribution found for cart",
+        ),
+        (
+            "Can't find the 'libpq-fe.h header",
+            "*** extconf.rb failed ***\nextconf failed, exit code 1\n\n"
+            "An error occurred while installing pg (1.5.4), and Bundler cannot continue.",
+        ),
+    ],
+)
+def test_what_a_tool_says_after_any_cause_joins_that_cause(cause, restatement):
+    (event,) = read_events(io.BytesIO(f"$ make\n{cause}\n{restatement}\n".encode()))
+    assert event.text.startswith(cause.removeprefix("ERROR: "))

@@ -182,9 +182,9 @@ def test_a_private_pattern():
 @pytest.mark.parametrize(
     ("settings", "complaint"),
     [
-        ({"level": "loud"}, "'loud' is no level"),
-        ({"fields": {"colour": "c"}}, "'colour' is no field"),
-        ({"pattern": "("}, "no regular expression"),
+        ({"level": "loud"}, "'loud' is not a level"),
+        ({"fields": {"colour": "c"}}, "'colour' is not a field"),
+        ({"pattern": "("}, "not a regular expression"),
         ({"pattern": "(?P<msg>.*)"}, "needs named groups"),
     ],
 )

@@ -111,3 +111,9 @@ def test_a_build_starts_at_what_ended_it_and_not_at_its_chatter():
 def test_one_error_needs_no_reason():
     assert rows("ERROR lease lost\n") == (["lease lost"], None)
     assert rows("") == ([], None)
+
+
+def test_an_error_hours_later_is_not_said_to_follow_shortly():
+    _, soon = rows(log_of(CASCADE))
+    _, reason = rows(log_of([*CASCADE, (20_000, "ERROR [mail] relay refused the recipient")]))
+    assert reason == soon == "it began shortly before 2 other new errors"

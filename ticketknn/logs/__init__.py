@@ -1,4 +1,13 @@
-"""Bytes to lines to events to distinct errors, as a stream."""
+"""Read a log as a stream: from bytes to lines, to events, to distinct errors.
+
+| Step | Modules |
+|---|---|
+| Decode, and put each record on one line | `streams`, `envelopes`, `reports`, `columns` |
+| Split a line into its header and message | `layouts`, with `prefixes`, `tags` and `keys` |
+| Join lines into events | `scanner`, with `drafts`, `joining`, `gathering` and `telling` |
+| Skip those two steps for a known kind of line | `memory`, with `branches` and `outlines` |
+| Group the events, or list them | `summary` or `listing`, with `variables` |
+"""
 
 from ticketknn.logs.distinct import Day, DistinctError
 from ticketknn.logs.events import Event

@@ -31,10 +31,10 @@ SIGN = Regex(
     r"|not ok|\[-\]|___|----|\t\{",
     example="KeyError",
 )
-"""With `FAULT`, `PLAIN_FAILURE` and `FRAME_HINT`, all that may count under a mild level."""
+"""A line with a mild level can count only by this, `FAULT`, `PLAIN_FAILURE` or `FRAME_HINT`."""
 NONZERO = Regex(r"[1-9]\d*+", example="42")
 _ANCHORED = ("failed", "error:", "error!", "fatal", "panic")
-"""What `PLAIN_FAILURE` finds only at an end of a message, which is not known here."""
+"""`PLAIN_FAILURE` finds these only at a message's start or end, and those are not known here."""
 
 
 def without_free_text(raw: str, keys: Collection[str]) -> str | None:
@@ -63,7 +63,7 @@ def _is_calm(text: str) -> bool:
 
 @lru_cache(maxsize=4096)
 def _has_phrase(lowered: str) -> bool:
-    """These searches are the slowest, and their phrases tell no number from another but zero."""
+    """These searches are the slowest. They treat all numbers but zero alike, so they are cached."""
     return bool(FAULT.search(lowered) or PLAIN_FAILURE.search(lowered))
 
 
@@ -90,7 +90,7 @@ def _short_record(raw: str, keys: Collection[str]) -> str | None:
 
 @lru_cache(maxsize=1024)
 def _sorted_keys(keys: tuple[str, ...], named: tuple[str, ...]) -> tuple[list[str], list[str]]:
-    """The keys that mean something, and of those the ones with free text, if one is a message."""
+    """The keys that mean something, and those that hold free text if the record has a message."""
     parts = {key: (meaning(key) or "-")[0] for key in keys}
     meant = [key for key in keys if parts[key] != "-" or key in named or key == "CONTAINER_NAME"]
     free = [key for key in meant if parts[key] in ("message", "target") and key not in named]

@@ -15,6 +15,8 @@ ONE_WAY = Regex(
 
 
 class DateOrder:
+    """Watches a log's dates for one that can be read in only one way."""
+
     def __init__(self) -> None:
         self.day_first = False
         self._is_settled = False
@@ -39,6 +41,7 @@ class DateOrder:
     def settle(self) -> None:
         """Without a date that tells, take the order that makes the log shorter, or month first."""
         if self.is_open:
+            # Months are counted as 31 days, which is near enough to compare two lengths.
             month_first = [372 * year + 31 * a + b for a, b, year in self._dates]
             day_first = [372 * year + 31 * b + a for a, b, year in self._dates]
             self.day_first = max(day_first) - min(day_first) < max(month_first) - min(month_first)

@@ -40,8 +40,9 @@ class DistinctError:
         """Events without a time are on no day."""
         self.surges = 0
         self.marks = array("Q")
-        """If they were asked for, a number for each event that is the same in every capture."""
+        """If asked for, a number for each event, by which two captures of one log are matched."""
         self._buckets: Counter[int] = Counter()
+        """Counts by period, for the histogram. The periods double when there are too many."""
         self._bucket_seconds = 1
         self._minute = self._this_minute = self._minute_before = 0
 
@@ -108,6 +109,7 @@ class DistinctError:
             self.days[first.date()] = Day(min(day.first, first), day.count + count)
 
     def _watch(self, minute: int, count: int) -> None:
+        """Add events to the latest minute, and count a surge when it has become one."""
         if minute > self._minute:
             self._minute_before = self._this_minute if minute == self._minute + 1 else 0
             self._minute, self._this_minute = minute, 0

@@ -40,7 +40,7 @@ class Draft:
 
     @property
     def layout(self) -> tuple[object, ...]:
-        """What the length of a number may change in how its first line joins others."""
+        """Those facts about its first line that decide joins, and depend on a number's length."""
         first = self._body.first
         if self.opens:
             return ()
@@ -48,13 +48,13 @@ class Draft:
 
     @property
     def opens(self) -> bool:
-        """Whether no event would take its first line, unless that event `may_go_on`."""
+        """Whether its first line starts an event, unless the event before it `may_go_on`."""
         is_rated = self.head.level or self.head.status
         return bool(is_rated) and self._body.first.is_logged and not self._starts_trace
 
     @property
     def may_go_on(self) -> bool:
-        """Whether even a line that usually stands alone might continue this event."""
+        """Whether even a line that `opens` might continue this event."""
         return bool(self._body.trace) or self._body.in_key
 
     def takes(self, line: Line) -> bool:
@@ -86,6 +86,7 @@ class Draft:
         return "warn" if level else "error"
 
     def finish(self) -> Event:
+        """The event, with its text condensed and redacted."""
         head, body = self.head, self._body
         traces = body.trace.finish() if body.trace else []
         lines = tell(body, traces[0] if traces else None)

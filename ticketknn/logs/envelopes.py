@@ -12,6 +12,7 @@ LARGEST_RECORD = 1 << 24
 LARGEST_INSIDE_A_LOG = 1 << 16
 
 _REMARK = r"(?:```|//).{0,200}+"
+"""A code fence or a comment, as around JSON that was pasted from a chat."""
 DOCUMENT_START = Regex(
     rf"(?:{_REMARK})?" r'\s*+(?:\[\s*+)?(?:\{\s*+(?:"|$)|$)', example='[{"msg": "a"}]'
 )
@@ -26,21 +27,23 @@ def as_json_lines(blocks: Iterable[str]) -> Iterator[str]:
     """Put each record of a JSON document on the line where it began. Other text passes as it is."""
     blocks = iter(blocks)
     for block in blocks:
+        text = block.removeprefix("\ufeff")
         if not block.strip():
             yield block
-        elif DOCUMENT_START.match(text := block.removeprefix("\ufeff")) and not WHOLE_LINE.match(
-            text
-        ):
+        elif DOCUMENT_START.match(text) and not WHOLE_LINE.match(text):
             yield from _Document().convert(chain([text], blocks))
         else:
             yield from chain([block], blocks)
 
 
 class _Document:
+    """Takes records off the front of a document. Once that is no JSON, the rest passes as it is."""
+
     def __init__(self) -> None:
         self._text = ""
         self._is_json = True
         self._in_line = False
+        """Whether a record stands on the current line, so that the next needs a new one."""
 
     def convert(self, blocks: Iterator[str]) -> Iterator[str]:
         tried = 0
@@ -88,7 +91,7 @@ class _Document:
 
 
 def records_on_one_line(blocks: Iterable[str]) -> Iterator[str]:
-    """Do the same for a record with a level that fills several lines in the middle of a log."""
+    """Put on one line each record with a level that fills several in the middle of a log."""
     held = ""
     for block in blocks:
         text, held, position = held + block, "", 0

@@ -20,7 +20,7 @@ POINTER = Regex(r"\|[ |_-]{0,300}+\^[\^~]{0,300}+ (?=\w)", example="|     ^^^ ex
 
 
 class Body:
-    """`joining` decides from it what the next line is, and `telling` makes the event's text."""
+    """From this, `joining` decides whether a line belongs, and `telling` makes the text."""
 
     def __init__(self, first: Part) -> None:
         self.first = self.last = first
@@ -43,8 +43,11 @@ class Body:
         self.is_closed = False
         """Whether closing chatter has come since the lead."""
         self.in_summary = False
+        """Whether a test runner has begun to list the failures that it reported before."""
         self.in_causes = False
+        """Whether the lines are under a heading such as "Caused by:"."""
         self.in_key = _opens_key(first.line.message)
+        """Whether a private key has begun and not ended."""
         if first.line.detail or first.is_in_trace or TRACEBACK in first.text:
             self._start_trace()
 
@@ -90,6 +93,7 @@ class Body:
         return lead.is_rule or (lead.is_item and not self.is_paused and part.depth >= lead.depth)
 
     def add(self, part: Part) -> None:
+        """Take a line that continues the event. It may become the lead, a note, or neither."""
         if self.lead.is_logged:
             self._note(part)
         elif part.is_summary or self.in_summary:
@@ -109,7 +113,7 @@ class Body:
         self.last, self.is_paused = part, False
 
     def _note(self, part: Part) -> None:
-        """Hold on to a line if it may tell what went wrong. A trace's frames end that part."""
+        """Hold on to a line if it may tell what went wrong. Nothing after a trace's frames does."""
         if part.is_logged or (self.trace and self.trace.in_frames):
             return
         if not (text := self._point_of(part)):

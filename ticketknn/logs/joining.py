@@ -23,9 +23,11 @@ DATABASE_DETAIL = Regex(
     example="HINT:  Perhaps you meant another column.",
 )
 KEY_LINE = Regex(r"[\w+/=]++$|-----END |(?:Proc-Type|DEK-Info): ", example="RkFLRUZBS0U=")
+"""A line of a private key. It joins the key's first line, so that all are redacted together."""
 
 
 def continues(body: Body, part: Part) -> bool:
+    """Whether `part` belongs to the event whose lines so far are `body`."""
     line = part.line
     if body.in_key and KEY_LINE.match(line.message):
         return True
@@ -49,6 +51,7 @@ def continues(body: Body, part: Part) -> bool:
 
 
 def _logged_line_continues(body: Body, part: Part) -> bool:
+    """Some loggers repeat their header on each line of a trace, and PostgreSQL on each detail."""
     line = part.line
     if line.level != body.first.line.level or line.detail:
         return not line.level and bool(DATABASE_DETAIL.match(part.text))
@@ -58,6 +61,7 @@ def _logged_line_continues(body: Body, part: Part) -> bool:
 
 
 def _continues_trace(body: Body, part: Part) -> bool:
+    """Whether the line starts a trace that the event announced, or is more of its trace."""
     line, trace = part.line, body.trace
     if part.text.startswith(TRACEBACK):
         is_announced = (body.lead.is_loud or body.lead.is_test) and not (trace or body.is_closed)
@@ -74,6 +78,7 @@ def _continues_trace(body: Body, part: Part) -> bool:
 
 
 def _continues_margin(body: Body, part: Part) -> bool:
+    """Lines with one margin are one failure, until a new box opens or a second error begins."""
     if part.margin == body.last.margin:
         is_second = part.margin == "│" and part.is_loud and body.lead.is_loud
         return not (part.opens_box or (is_second and not body.first.opens_box))
@@ -121,6 +126,8 @@ def _continues_failure(body: Body, part: Part) -> bool:
         return body.lacks_lead or body.in_section(part)
     if is_error and lead.line.level == "warn" and not (lead.leads_on or part.line.indented):
         return False
+    if part.is_restatement and lead.line.level != "warn" and not lead.is_restatement:
+        return True
     if part.is_empty or (last.is_empty and last.text.endswith(":") and part.depth):
         return True
     if _is_again(body, part) or (part.unit and lead.unit and part.unit != lead.unit):
@@ -191,4 +198,5 @@ def _is_next_item(body: Body, part: Part) -> bool:
 
 
 def _is_again(body: Body, part: Part) -> bool:
+    """Whether the line repeats the event's own message with other values, and so starts another."""
     return outline_of(part.text) in (outline_of(body.lead.text), outline_of(body.first.text))

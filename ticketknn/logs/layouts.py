@@ -35,6 +35,8 @@ QUOTED = Regex(r'"[^"]*+"', example='"lease lost"')
 
 
 class LogReader:
+    """Reads a line as `text.read_line` does, and then applies what the log has taught."""
+
     def __init__(self, log_format: LogFormat) -> None:
         self.log_format = log_format
         self.fields = dict(log_format.fields)
@@ -128,6 +130,7 @@ class LogReader:
         return len(self._layouts), len(self.fields), self._tags, self._routine
 
     def _learn_layout(self, lines: dict[str, Line], sample: list[str]) -> bool:
+        """Look for one more header if many lines have none that is known. Return whether found."""
         unknown = {
             raw: line
             for raw, line in lines.items()

@@ -1,22 +1,19 @@
 """A log's events one by one, in the order of their first lines."""
 
-import pickle
 import time
 from bisect import bisect_left
 from collections.abc import Iterator
 from itertools import chain
 from operator import attrgetter, itemgetter
-from tempfile import SpooledTemporaryFile
-from typing import IO, BinaryIO
+from typing import BinaryIO
 
 from ticketknn.logs.days import DateOrder
 from ticketknn.logs.events import Event, group_of
 from ticketknn.logs.kinds import Found
 from ticketknn.logs.scanner import Scanner
 from ticketknn.logs.settings import LogFormat
-from ticketknn.logs.summary import NEW_PATTERNS_PER_LESSON
 from ticketknn.logs.totals import Totals
-from ticketknn.logs.variables import learn_variables
+from ticketknn.logs.variables import NEW_PATTERNS_PER_LESSON, learn_variables
 from ticketknn.text import Level
 
 SPOOL_BYTES = 1 << 25
@@ -44,33 +41,38 @@ def read_batches(
 ) -> Iterator[list[Event]]:
     """Without reading ahead, events come at once, and their patterns hold no `<*>`."""
     scanner = Scanner(log_format, totals)
+    batches = _scan(scanner, stream)
+    for batch, rows in _read_ahead(batches) if read_ahead else ((x, {}) for x in batches if x):
+        yield _events(batch, rows, scanner.dates)
+
+
+def _read_ahead(
+    batches: Iterator[list[_Entry] | None],
+) -> Iterator[tuple[list[_Entry], dict[str, str]]]:
+    """Hold batches back in a temporary file, and give them with the row of each pattern."""
+    import pickle
+    from tempfile import SpooledTemporaryFile
+
     patterns: set[str] = set()
-    learnt, heard = 0, time.monotonic()
+    held, learnt, heard = 0, 0, time.monotonic()
     with SpooledTemporaryFile(SPOOL_BYTES) as spool:
-        for batch in _scan(scanner, stream):
-            if not read_ahead:
-                yield _events(batch or [], {}, scanner.dates)
-                continue
+
+        def release(rows: dict[str, str]) -> Iterator[tuple[list[_Entry], dict[str, str]]]:
+            spool.seek(0)
+            yield from ((pickle.load(spool), rows) for _ in range(held))
+            spool.seek(0)
+
+        for batch in batches:
             if batch is not None:
-                heard = time.monotonic()
+                held, heard = held + 1, time.monotonic()
                 pickle.dump(batch, spool)
                 patterns.update(entry[0][0] for entry in batch)
-            is_silent = spool.tell() and time.monotonic() - heard > LONGEST_SILENCE
+            is_silent = held and time.monotonic() - heard > LONGEST_SILENCE
             if is_silent or len(patterns) >= learnt + NEW_PATTERNS_PER_LESSON:
-                rows = learn_variables(patterns)
-                yield from (_events(batch, rows, scanner.dates) for batch in _unspool(spool))
+                yield from release(rows := learn_variables(patterns))
                 patterns = set(rows.values()) if len(rows) < MOST_PATTERNS else set()
-                learnt = len(patterns)
-        rows = learn_variables(patterns)
-        yield from (_events(batch, rows, scanner.dates) for batch in _unspool(spool))
-
-
-def _unspool(spool: IO[bytes]) -> Iterator[list[_Entry]]:
-    end = spool.tell()
-    spool.seek(0)
-    while spool.tell() < end:
-        yield pickle.load(spool)
-    spool.seek(0)
+                held, learnt = 0, len(patterns)
+        yield from release(learn_variables(patterns))
 
 
 def _events(batch: list[_Entry], rows: dict[str, str], dates: DateOrder) -> list[Event]:

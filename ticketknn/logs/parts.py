@@ -15,6 +15,7 @@ LONGEST_HELD = 1 << 14
 """A message is redacted this far before it is cut, so that the cut exposes no half of a secret."""
 LONGEST_HEADING = 80
 RECENT_LINES = 2048
+"""How many lines are remembered with what was found out about them."""
 
 REMARK = Regex(
     r"(?i:(?:= )?(?:note|help|hint|reason|details?|message|error message|what\(\)|symbol|location"
@@ -27,6 +28,13 @@ NUMBERED = Regex(r"\d{1,7}: ", example="7: region = var.region")
 LEADS_ON = Regex(r"^$|[:：]$| ==$|^=\w{1,12} REPORT=", example="Failures:")
 TEST_CASE = Regex(r"test\w{0,200}+ \([\w.]{1,300}+\)", example="test_total (tests.CartTest)")
 CLOCK = Regex(r"\d\d:\d\d:\d\d", example="03:04:05")
+RESTATEMENT = Regex(
+    r"Could not read from remote repository|No matching distribution found for "  # git, pip
+    r"|An error occurred while installing \S{1,200} \(|(?:\*{3} )?extconf(?:\.rb)? failed"
+    r"|Could not create Makefile ",  # bundler
+    example="No matching distribution found for cart==2",
+)
+"""What a tool says after it has given the cause, whichever that was."""
 RULE = Regex(r"([=_-])\1{2,200}+ .{1,300} \1{3}", example="=== short test summary ===")
 WORD_WITH_DIGIT = Regex(r"(?<![A-Za-z])[A-Za-z]*+\d[A-Za-z\d]*+", example="E0308")
 
@@ -127,6 +135,10 @@ class Part:
     @property
     def is_remark(self) -> bool:
         return bool(REMARK.match(self.text))
+
+    @property
+    def is_restatement(self) -> bool:
+        return bool(RESTATEMENT.match(self.text))
 
     @property
     def is_note(self) -> bool:

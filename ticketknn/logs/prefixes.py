@@ -6,7 +6,7 @@ for a header without evidence: a column of times or of levels, or known headers 
 
 import re
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from ticketknn.text import Line, read_line, reads_like_failure, service_name
@@ -17,8 +17,9 @@ from ticketknn.text.regex import Regex
 from ticketknn.text.times import CLOCK, EPOCH_TIME, NAMED_TIME, NUMERIC_TIME
 
 AGREEMENT = 0.9
+"""What holds for this share of a sample is taken to hold for the log."""
 LEAST_SHARE = 0.25
-"""The share of a sample that a format must have, since formats mix and traces have none."""
+"""A format needs only this share of a sample, since formats mix and traces have no header."""
 MOST_COLUMNS = 12
 DELIMITERS = ("\t", "|", ";", "~", "^", "#", "::", ",", " ")
 
@@ -36,10 +37,11 @@ Sort = Literal["time", "level", "status", "id", "word"]
 
 
 class Layout(NamedTuple):
-    """A learnt header, as a row of `text.formats.FORMATS` would describe it."""
+    """A learnt header. Its groups are named as those in `text.formats.FORMATS` are."""
 
     regex: re.Pattern[str]
     wraps: bool
+    """Whether something other than the application adds it, to each line of a trace too."""
 
 
 class _Row(NamedTuple):
@@ -50,25 +52,30 @@ class _Row(NamedTuple):
 
 def learn_layout(texts: Sequence[str]) -> Layout | None:
     """The header that enough of the lines share, if the usual reader does not know it."""
+    enough = max(LEAST_SHARE * len(texts), 2)
     for delimiter in DELIMITERS:
         rows = [row for text in texts if delimiter in text and (row := _split(text, delimiter))]
-        if len(rows) < max(LEAST_SHARE * len(texts), 2):
+        if len(rows) < enough:
             continue
-        anchors = Counter(filter(None, map(_anchor, rows))).most_common(1)
-        if anchors and anchors[0][1] >= max(LEAST_SHARE * len(texts), 2):
-            anchored = [row for row in rows if _anchor(row) == anchors[0][0]]
+        anchors = Counter(filter(None, map(_anchor, rows)))
+        anchor = max(anchors, key=anchors.__getitem__, default=None)
+        if anchor and anchors[anchor] >= enough:
+            anchored = [row for row in rows if _anchor(row) == anchor]
             table = _Columns(anchored, delimiter, len(texts))
-            if layout := table.before_known_header() or table.up_to_message():
+            if layout := table.before_time() or table.up_to_message():
                 return layout
         is_on_every_line = len(rows) >= max(AGREEMENT * len(texts), 3)
         is_padded = delimiter != " " and all(f" {delimiter} " in row.rests[0] for row in rows)
-        may_be_prefix = is_on_every_line and not is_padded  # a padded sign is a cell between spaces
-        if may_be_prefix and (layout := _Columns(rows, delimiter, len(texts)).before_some()):
+        may_be_prefix = is_on_every_line and not is_padded  # " | " is left to the space
+        if may_be_prefix and (
+            layout := _Columns(rows, delimiter, len(texts)).before_hidden_headers()
+        ):
             return layout
     return None
 
 
 def _cell(delimiter: str) -> str:
+    """An expression for any cell, as `_split` cuts them."""
     if delimiter == " ":
         return rf"(?>{TIME_CELL.source}(?!\S)|\[[^\[\]]{{0,200}}+\]\S*+|\S++)"
     sign = re.escape(delimiter)
@@ -127,15 +134,15 @@ class _Columns:
         self._delimiter = delimiter
         self._is_on_every_line = len(rows) >= AGREEMENT * sample_size
         self._sorts: list[Sort] = []
-        while self._mostly(lambda row: len(row.cells) > len(self._sorts)):
+        while self._is_most(len(self._column(len(self._sorts)))):
             self._sorts.append(self._column_sort(len(self._sorts)))
 
-    def before_known_header(self) -> Layout | None:
+    def before_time(self) -> Layout | None:
         """A prefix such as a CI job's name, after which each line has its time."""
         for width in range(1, len(self._sorts)):
             if self._is_prose(width):
                 break
-            if self._mostly(lambda row, n=width: bool(TIME_CELL.match(row.cells[n]))):  # type: ignore[misc]
+            if self._is_most(sum(bool(TIME_CELL.match(cell)) for cell in self._column(width))):
                 lines = [
                     read_line(row.rests[width]) for row in self._rows[:40] if row.rests[width:]
                 ]
@@ -145,9 +152,9 @@ class _Columns:
                     return self._prefix(width, rf"(?={TIME_CELL.source})")
         return None
 
-    def before_some(self) -> Layout | None:
+    def before_hidden_headers(self) -> Layout | None:
         """A prefix such as a stream's name, which hides the headers or the traces of some lines."""
-        # Where every line starts alike, one revealed header is evidence enough.
+        # If every line has the same first cell, one revealed header is evidence enough.
         is_alike = len(set(self._column(0))) == 1 and self._sorts[:1] == ["id"]
         best, most = 0, self._revealed(0) + (0 if is_alike else max(len(self._rows) / 20, 1.5))
         for width in range(1, min(len(self._sorts), 4) + 1):
@@ -194,6 +201,7 @@ class _Columns:
         return Layout(re.compile(gap.join(cells) + ending, re.ASCII), wraps=False)
 
     def _group(self, name: str | None) -> str:
+        """An expression for one cell, which captures it under the name if there is one."""
         inside = {
             "time": _TIME,
             "level": r"[^\x00-@\[-`{-~]{1,20}+",  # letters of any script
@@ -230,17 +238,11 @@ class _Columns:
             return f"(?:{'|'.join(map(re.escape, sorted(cells)))})"
         inside = rf"[^{re.escape(self._delimiter[0])}]{{0,300}}?"
         usual = Counter(sign for cell in self._column(number) for sign in signs_in(cell))
-        signs = (sign for sign, count in usual.items() if count >= AGREEMENT * len(self._rows))
+        signs = (sign for sign, count in usual.items() if self._is_most(count))
         return "".join(f"(?={inside}{sign})" for sign in sorted(signs)) + _cell(self._delimiter)
 
-    def _mostly(self, holds: Callable[[_Row], bool]) -> bool:
-        count = 0
-        for row in self._rows:
-            try:
-                count += holds(row)
-            except IndexError:  # a short line
-                continue
-        return count >= AGREEMENT * len(self._rows)
+    def _is_most(self, rows: int) -> bool:
+        return rows >= AGREEMENT * len(self._rows)
 
     def _column(self, number: int) -> list[str]:
         return [row.cells[number] for row in self._rows if number < len(row.cells)]
@@ -255,9 +257,9 @@ class _Columns:
         if counts["level"] > len(cells) / 2 and counts["level"] + in_capitals >= enough:
             return "level"
         sort, count = counts.most_common(1)[0]
-        return (
-            sort if count >= enough else "id" if counts["word"] <= len(cells) - enough else "word"
-        )
+        if count >= enough:
+            return sort
+        return "id" if counts["word"] <= len(cells) - enough else "word"
 
     def _words(self, number: int) -> int:
         return sum(len(PLAIN_WORD.compiled.findall(cell)) for cell in self._column(number))
@@ -281,6 +283,7 @@ class _Columns:
         return any(sum(map(reads_like_failure, cells)) > len(cells) / 2 for cells in columns)
 
     def _revealed(self, width: int) -> int:
+        """How many lines show a header or a frame once their first cells are taken off."""
         lines = (read_line(row.rests[width]) for row in self._rows if width < len(row.rests))
         return sum(bool(x.level or (x.headed and x.stamp) or read_frame(x.message)) for x in lines)
 

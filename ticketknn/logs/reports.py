@@ -1,7 +1,7 @@
 """Rewrite reports of a state as JSON Lines: alerts, and what kubectl and systemctl print.
 
-A report is no log. Its findings are spread over fields and columns, so each becomes one record, on
-the line where it begins.
+A report is not a log. Its findings are spread over fields and columns, so each becomes one record,
+on the line where it begins.
 """
 
 import json
@@ -22,7 +22,7 @@ from ticketknn.text.traces import TRACEBACK
 LATEST_REPORT = 100
 """After this many lines without a report, the input is a log, and passes on untouched."""
 LONGEST_REPORT = 200_000
-"""In lines."""
+"""A report is cut off after this many lines."""
 LATEST_ALERT_NAME = 80
 """JSON that has named no alert within this many lines is not held back any longer."""
 
@@ -98,6 +98,8 @@ def reports_as_json_lines(blocks: Iterable[str]) -> Iterator[str]:
 
 
 class _Rewriter:
+    """Holds a report's lines back until it ends, and passes other lines on."""
+
     def __init__(self) -> None:
         self.lines_since_report = 0
         self._report: Report | None = None

@@ -30,10 +30,11 @@ class LogFormat:
 
     def __post_init__(self) -> None:
         if self.level not in (*LEVELS, "all"):
-            raise InputError(f"{self.level!r} is no level. Use all, {', '.join(LEVELS)}.")
+            raise InputError(f"{self.level!r} is not a level. Use all, {', '.join(LEVELS)}.")
         if unknown := sorted(self.fields.keys() - FIELDS):
-            raise InputError(f"{unknown[0]!r} is no field of a log. Use {', '.join(FIELDS)}.")
-        if self._regex and not set() < self._regex.groupindex.keys() <= set(GROUPS):
+            raise InputError(f"{unknown[0]!r} is not a field of a log. Use {', '.join(FIELDS)}.")
+        groups = set(self._regex.groupindex) if self._regex else set(GROUPS)
+        if not groups or groups.difference(GROUPS):
             raise InputError(
                 f"The pattern needs named groups, as in (?P<message>.*): {', '.join(GROUPS)}."
             )
@@ -43,7 +44,7 @@ class LogFormat:
         try:
             return re.compile(self.pattern) if self.pattern else None
         except (re.error, OverflowError, RecursionError) as error:
-            raise InputError(f"The pattern is no regular expression: {error}.") from None
+            raise InputError(f"The pattern is not a regular expression: {error}.") from None
 
     @cached_property
     def looks_at_digits(self) -> bool:

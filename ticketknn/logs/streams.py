@@ -1,13 +1,11 @@
 """From a file or a pipe to blocks of text, without ever blocking for long."""
 
 import codecs
-import gzip
 import io
 import os
 import select
 import sys
 import time
-import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import chain
@@ -116,7 +114,10 @@ def _tidy(text: str) -> str:
 
 
 def _decode_again(text: str) -> str:
-    """Where most lines are good UTF-8 they stay so, since logs mix their writers."""
+    """Guess the encoding of the lines that are not UTF-8, or of all lines if most are not.
+
+    Several programs may write to one log, each in its own encoding.
+    """
     lines = text.split("\n")
     foreign = {
         number: line.encode(errors="surrogateescape")
@@ -132,7 +133,7 @@ def _decode_again(text: str) -> str:
 
 
 def _wide_encoding(start: bytes) -> str | None:
-    """UTF-16 and UTF-32 are valid UTF-8 at times, but give themselves away by a mark or by NULs."""
+    """UTF-16 or UTF-32, if a byte order mark or many NULs show it. Both can pass for UTF-8."""
     sample = start[: min(len(start) // 4 * 4, 4096)]
     is_marked = sample.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     is_wide = is_marked or len(sample) / 4 < sample.strip(b"\0").count(0) < len(sample) * 0.8
@@ -166,6 +167,9 @@ def _read_block(reader: "io.BufferedReader[Any]", moment: float) -> bytes:
 
 
 def _gunzip(reader: BinaryIO, head: bytes) -> Iterator[bytes]:
+    import gzip
+    import zlib
+
     try:
         sample = head[: 1 << 14]
         expanded = len(zlib.decompressobj(wbits=31).decompress(sample))

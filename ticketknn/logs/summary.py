@@ -5,6 +5,7 @@ from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
+from operator import itemgetter
 from typing import BinaryIO, Literal
 from zlib import crc32
 
@@ -15,14 +16,12 @@ from ticketknn.logs.kinds import Found, Kind
 from ticketknn.logs.scanner import Scanner
 from ticketknn.logs.settings import LogFormat
 from ticketknn.logs.totals import Totals
-from ticketknn.logs.variables import learn_variables
+from ticketknn.logs.variables import NEW_PATTERNS_PER_LESSON, learn_variables
 from ticketknn.text import Level
 from ticketknn.text.times import read_seconds
 
 MOST_ERRORS = 5000
-"""Kinds of each level. Endless warnings thus cannot take the place of a later fatal error."""
-NEW_PATTERNS_PER_LESSON = 2500
-"""A log's variables are learnt at its end, and before that whenever it has this many new ones."""
+"""The limit holds for each level, so that endless warnings cannot crowd out a later fatal error."""
 BATCH = 20_000
 """How many events may collect before they are counted."""
 TICK = 0.4
@@ -38,7 +37,9 @@ _Key = tuple[str, str | None, int | None]
 class _Row:
     error: DistinctError
     log: int
+    """The number of the log in which the error first came."""
     surges_told: int = -1
+    """How many of its surges have been given as news. It is -1 until the error itself has been."""
 
     @property
     def place(self) -> tuple[int, int]:
@@ -46,7 +47,7 @@ class _Row:
 
 
 class Summary:
-    """The distinct errors of one or more logs. It stays true after a KeyboardInterrupt."""
+    """The distinct errors of one or more logs. After a KeyboardInterrupt, it has what was read."""
 
     def __init__(self, log_format: LogFormat | None = None, *, keep_marks: bool = False) -> None:
         self.totals = Totals()
@@ -88,10 +89,11 @@ class Summary:
         yield from self._news()
 
     def _scan(self, stream: BinaryIO, *, following: bool) -> Iterator[None]:
+        """Read a log, and yield at each tick, when the rows are up to date."""
         self._logs += 1
         scanner = Scanner(self._format, self.totals)
         ticked = time.monotonic()
-        marks = deque([0], maxlen=TRACEBACK_TICKS)
+        lines_at_ticks = deque([0], maxlen=TRACEBACK_TICKS)
         edges: list[str] = []
         try:
             for block in scanner.blocks(stream):
@@ -99,8 +101,8 @@ class Summary:
                 edges += scanner.edges
                 is_tick = time.monotonic() - ticked >= TICK
                 if is_tick and following:
-                    scanner.close_idle(marks[-1], marks[0])
-                    marks.append(scanner.number)
+                    scanner.close_idle(lines_at_ticks[-1], lines_at_ticks[0])
+                    lines_at_ticks.append(scanner.number)
                 if is_tick or len(scanner.found) > BATCH:
                     self._count(scanner, edges, may_wait=not following)
                 if is_tick:
@@ -137,8 +139,7 @@ class Summary:
 
     def _error_of(self, scanner: Scanner, events: list[Found]) -> DistinctError | None:
         """The row of some events of one kind. None if there is no room for another."""
-        numbers = [found[1] for found in events]
-        first = events[numbers.index(min(numbers))]
+        first, last = min(events, key=itemgetter(1)), max(events, key=itemgetter(1))
         event = first[0].event
         assert event
         row = self._rows.get(key := (event.pattern, event.service, event.status))
@@ -151,7 +152,7 @@ class Summary:
             later, row.error.event = row.error.event, _example(scanner, first)
             row.error.meet(later)
         row.error.meet(event)
-        row.error.last_line = max(row.error.last_line, *numbers)
+        row.error.last_line = max(row.error.last_line, last[1])
         return row.error
 
     def _add_times(self, stamps: dict[DistinctError, list[str]], day_first: bool) -> None:

@@ -15,14 +15,14 @@ MOST_TAGS = 6
 USUAL_SHARE = 0.1
 """A word that this share of lines have in their level's place is taken to be routine."""
 
-_TAG = (
+_TAG = (  # first what a tag is not, then one in brackets or a word with a digit or a mark
     r"(?![/{\"'<]|\S{0,300}(?:://|Error|Exception|Warning)|\S{1,200}:\d{2,5}:? "
     r"|[45]\d\d |\[?[A-Z][A-Z_-]{0,60}+\d{0,6}+[\]: ]|(?:status|code|err|msg)\w{0,9}=)"
     r"(?:\[[^\[\]]{1,200}+\]\S{0,9}+|(?=[A-Za-z]{0,80}+[!-@\[-`{-~](?<![:,.;](?= )))[!-~]{1,200}+)"
 )
 _GAP = r" ++(?:[-:|] ++)?(?=\S)"
 TAG = Regex(f"({_TAG}){_GAP}", example="req-7f3a lease lost")
-"""A logger's name or an id before a message. A code, an exception or an address is none."""
+"""A logger's name or an id before a message, but not a code, an exception or an address."""
 LAST_NAME = Regex(r"(?<![\w.-])([\w.-]{1,200}+)[^\w]{0,80}+$", example="db.password: ")
 JOINT = Regex(r"[._]", example="payment.failed")
 LABEL = Regex(r"[\s\d\[\]()<:|,-]{1,40}+([^\x00-@\[-~]{3,20}+)[\s\]:|>]", example=" [17] VIRHE: ")
@@ -58,6 +58,7 @@ def without_tags(line: Line, tags: re.Pattern[str]) -> Line:
 
 
 def ends_in_secrets_name(header: str, message: str) -> bool:
+    """Whether taking off the header would hide that the message starts with a secret."""
     name = LAST_NAME.search(header[-80:])
     return bool(name and names_secret(name[1], message))
 
@@ -73,6 +74,7 @@ def learn_routine_labels(lines: Sequence[Line]) -> frozenset[str] | None:
 
 
 def label_of(line: Line) -> str | None:
+    """The word in capitals that stands in a level's place, right after the time."""
     start = line.written.find(line.stamp or "\n")
     label = LABEL.match(line.written, start + len(line.stamp or "")) if start >= 0 else None
     return label[1] if label and label[1].isupper() else None

@@ -63,6 +63,7 @@ def _most_telling(lines: Sequence[str], *, is_heading: bool) -> str:
 
 
 def _worth(line: str) -> int:
+    """How much a line tells of a failure, counted in words."""
     if not (words := min(len(own_words(line)), ENOUGH_WORDS)):
         return 0
     is_fault = names_fault(line) or bool(EXCEPTION_NAME.search(line))

@@ -24,6 +24,8 @@ FEWEST_FIXED_WORDS = 2
 COUNTLESS = 20
 """How many names make a variable even in such a pattern, and how many long codes do."""
 MOST_TOKENS = 120
+NEW_PATTERNS_PER_LESSON = 2500
+"""A log's variables are learnt at its end, and whenever it has had this many new patterns."""
 
 TOKEN = Regex(
     r"(?P<token>[\w<~$%@*/\\](?:[\w<>~$%@*/\\]|[.:?&+#-]{1,3}+(?=[\w</\\]))*+|[一-鿿]++"
@@ -37,17 +39,18 @@ TELLING = Regex(
     rf"|\S{{1,400}}\.(?:{SOURCE_SUFFIXES})(?::<num>)?$",  # a place in the code
     example="ECONNRESET",
 )
+"""A token that tells errors apart, however many others stand in its place."""
 LONG_CODE = Regex(r"\d{5,}+|0x\w{5,}+", example="10061")
 NAME = Regex(r"[/\\.@\d<]", example="/etc/hosts")
 IDENTIFIER = Regex(r"(?:[a-z]++\.)?[a-z]*+[A-Z][A-Za-z.$]*+", example="Cart.total")
-"""A function is named like a word. A class with its whole package is more often a value."""
+"""The name of a function counts as a word. A class with its whole package counts as a name."""
 HOST = Regex(r"(?:[\w<>-]{1,80}+\.){1,12}[a-z]{2,12}(?::<port>)?", example="dsl.isp.example")
 NUMBERED_MACHINE = Regex(r"[^.]{0,80}?[\d<][^.]{0,80}+(?=\.[^.]{1,80}+\.)", example="n7.dc.example")
 SERIAL = Regex(
     r"(?<=[A-Za-z])(?<![vV])(?<!\b[a-z])(?<!utf|sha|tls|ssl|aes|int)(?<!http)\d++(?![A-Za-z])|<id>",
     example="eth0",
 )
-"""A number that counts things of one sort. That of a version or of a standard is none."""
+"""The number of one thing in a series, but not that of a version or a standard, such as utf8."""
 GAP = Regex(r"[ ,-]{0,3}", example=", ")
 
 
@@ -105,9 +108,8 @@ def _varying_names(patterns: Iterable[Parted]) -> dict[Parted, set[int]]:
     families = defaultdict(list)
     for parted in patterns:
         pairs = zip(parted.tokens, parted.sorts, strict=True)
-        families[parted.gaps, *(token * (sort <= Sort.WORD) for token, sort in pairs)].append(
-            parted
-        )
+        words = (token if sort <= Sort.WORD else "" for token, sort in pairs)
+        families[parted.gaps, *words].append(parted)
     places: dict[Parted, set[int]] = defaultdict(set)
     for family in (family for family in families.values() if len(family) > 1):
         many = MANY_NAMES if _has_context(family[0]) else COUNTLESS
@@ -165,6 +167,7 @@ def _varying_words(patterns: Iterable[Parted]) -> dict[Parted, set[int]]:
 
 
 def _has_context(parted: Parted, without: int | None = None) -> bool:
+    """Whether a pattern has enough fixed words, not counting the token at `without`."""
     is_word = without is not None and parted.sorts[without] < Sort.NAME
     fixed = parted.sorts.count(Sort.FIXED) + parted.sorts.count(Sort.WORD)
     return fixed - is_word >= FEWEST_FIXED_WORDS

@@ -33,6 +33,8 @@ class Watcher:
 
 
 class LogTriage:
+    """`service` and `status`, if given, replace those that each error was logged with."""
+
     def __init__(
         self,
         search: Search,

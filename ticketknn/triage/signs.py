@@ -26,9 +26,9 @@ SOON = 0.15
 AT_ONCE = 0.05
 """One error follows right on another if it begins within about this share of the span."""
 LONGEST_SPAN = 3600
-"""In seconds. In a log of a whole day, "soon" still means minutes."""
+"""No span counts as more seconds than this, so that in a day's log "soon" still means minutes."""
 NEW = 0.5
-"""An error is new, and no background, if its novelty is above this."""
+"""An error is new, rather than background, if its novelty is above this."""
 
 SYMPTOM = Regex(
     r"upstream|circuit ?breaker|\b50[0234]\b|unavailable|timed? ?out|deadline|retr(?:y|ies)"

@@ -3,6 +3,7 @@
 Each error's score is a weighted sum of its signs. `benchmarks/fit_start.py` fits the weights.
 """
 
+import math
 from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
@@ -10,6 +11,7 @@ from ticketknn.logs import DistinctError, Summary
 from ticketknn.text import severity
 from ticketknn.triage.phrases import counted
 from ticketknn.triage.signs import (
+    LONGEST_SPAN,
     NEAR_LINES,
     NEW,
     Row,
@@ -54,7 +56,7 @@ LEAST_FOLLOWING = 0.05
 LEAST_FROM_SERVICES = 0.75
 """In a log of services, at least this share of the errors have a time or a service."""
 REPEATED = 3
-"""Services repeat an error this often, and a command seldom does."""
+"""An error that comes this often is repeated, as is usual for services and rare for a command."""
 ENDING = 0.2
 """The verdict on a run stands in this last share of its output."""
 MOST_SERVICES_IN_RUN = 2
@@ -62,7 +64,7 @@ MOST_SERVICES_IN_RUN = 2
 URGENCY_REASONS = (
     "the others are usual in remembered logs",
     "it is the most severe",
-    "it does not seem to have been there all along",
+    "it is not part of the log's steady noise",
     "it is the most frequent",
 )
 """Without a cascade, rows are sorted by these, in this order."""
@@ -160,7 +162,9 @@ def _in_log(
     )
     likely = {i for i in order if is_new[i] and signs[i]["others follow soon"] >= LEAST_FOLLOWING}
     root = _by_score(signs, LOG_WEIGHTS, set(order) - likely)[0]
-    later = [i for i in order if is_new[i] and (rows[i].first, i) > (rows[root].first, root)]
+    latest = rows[root].first + (LONGEST_SPAN if all(row.event.time for row in rows) else math.inf)
+    after = (i for i in order if (rows[i].first, i) > (rows[root].first, root))
+    later = [i for i in after if is_new[i] and rows[i].first <= latest]
     least_harm = min(levels[root] + 1, severity("error"))
     if root in likely and any(levels[i] >= least_harm for i in later):
         reason = f"it began shortly before {counted(len(later), 'other new error')}"
