@@ -40,6 +40,10 @@ FORMATS = {
     "own cause": lambda t, level, service, text: json.dumps(
         {"time": t, "level": level, "msg": "job failed", "error": text, "upstream": service}
     ),
+    "wide": lambda t, level, service, text: json.dumps(
+        {"time": t, "level": NUMBERS[level][1], "name": service, "pid": 7, "msg": text}
+        | {f"n{n}": len(text) * n % 9 / 2 for n in range(16)}
+    ),
     "trace": lambda t, level, service, text: (
         f"{t} {level} [{service}] job failed\njava.io.IOException: {text}\n"
         f"\tat a.B.save(B.java:{t[18]})\n"
@@ -170,7 +174,9 @@ def test_a_record_is_known_whatever_its_other_numeric_fields_hold(fields, readin
     pick = random.Random(0)
 
     def line():
-        numbers = {f"n{n}": pick.randrange(10 ** pick.randint(1, 5)) for n in range(fields)}
+        numbers = {
+            f"n{n}": pick.choice([0, 503, -7, 1.5, pick.randrange(10**5)]) for n in range(fields)
+        }
         return json.dumps({"level": 50, "status": pick.choice([502, 503]), "msg": "no"} | numbers)
 
     summary = Summary()
@@ -198,6 +204,17 @@ def test_codes_that_never_repeat_stop_being_read(readings):
     readings.clear()
     assert len({event.pattern for event in read_events(io.BytesIO(log.encode()))}) == 1
     assert len(readings) < 400
+
+
+def test_lines_that_are_never_alike_stop_being_looked_up(monkeypatch):
+    monkeypatch.setattr(memory, "TRIAL_LINES", 100)
+    monkeypatch.setattr("ticketknn.logs.streams.BLOCK_BYTES", 4000)
+    looked_up, recall = [], memory.Memory.recall
+    monkeypatch.setattr(memory.Memory, "recall", lambda *x: looked_up.extend(x[2]) or recall(*x))
+    pick = random.Random(0)
+    log = "".join(f"{T} ERROR {filled('wwww is wwww', pick)}\n" for _ in range(1500))
+    assert len(list(read_events(io.BytesIO(log.encode())))) == 1500
+    assert 100 <= len(looked_up) < 300
 
 
 def test_forgetting_changes_nothing(monkeypatch):

@@ -1,8 +1,8 @@
-"""Cut the free text out of a line that can only be routine.
+"""Cut out of a line what cannot change how it is read, so that it is like more other lines.
 
 User names, paths and counters give most routine lines an outline of their own. But the start of a
 line settles its level, and under a mild level only a few signs make it count. A line without any
-is read as its start alone, which many lines share.
+is read as its start alone. Likewise, a record is read without the numbers that mean nothing.
 """
 
 from collections.abc import Collection
@@ -33,6 +33,8 @@ SIGN = Regex(
 )
 """A line with a mild level can count only by this, `FAULT`, `PLAIN_FAILURE` or `FRAME_HINT`."""
 NONZERO = Regex(r"[1-9]\d*+", example="42")
+_HINTING_KEYS = ("CONTAINER_NAME", "pid")
+"""These hold no part of a line, but show how to read other keys."""
 _ANCHORED = ("failed", "error:", "error!", "fatal", "panic")
 """`PLAIN_FAILURE` finds these only at a message's start or end, and those are not known here."""
 
@@ -70,21 +72,35 @@ def _has_phrase(lowered: str) -> bool:
 _is_calm_again = lru_cache(maxsize=1024)(_is_calm)
 
 
+def without_counters(raw: str, keys: Collection[str]) -> str:
+    """A record that has a message is read the same without its numeric fields of no meaning."""
+    record, meant, texts = _parsed(raw, keys)
+    if not texts:
+        return raw
+    kept = {k: v for k, v in record.items() if type(v) not in (int, float) or k in meant}
+    return orjson.dumps(kept).decode()
+
+
+def _parsed(raw: str, keys: Collection[str]) -> tuple[dict[str, Any], list[str], dict[str, str]]:
+    """A record, its keys that mean something, and its free text. That is empty if any is amiss."""
+    try:
+        record = orjson.loads(raw) if raw.startswith('{"') else {}
+    except orjson.JSONDecodeError:
+        record = {}
+    meant, free = _sorted_keys(tuple(record), tuple(keys))
+    texts = {key: record[key] for key in free}
+    is_text = all(isinstance(text, str) and text.strip("- \t\n") for text in texts.values())
+    return record, meant, texts if is_text else {}
+
+
 def _short_record(raw: str, keys: Collection[str]) -> str | None:
     """A record is read by the keys that mean something, so the others are left out."""
-    try:
-        record: dict[str, Any] = orjson.loads(raw)
-    except orjson.JSONDecodeError:
-        return None
-    meant, free = _sorted_keys(tuple(record), tuple(keys))
-    texts = [record[key] for key in free]
-    if not texts or not all(isinstance(text, str) and text.strip() for text in texts):
-        return None
-    if len(text := " ".join(texts)) > 2000 or not _is_calm_again(text):
+    record, meant, texts = _parsed(raw, keys)
+    if not texts or len(text := " ".join(texts.values())) > 2000 or not _is_calm_again(text):
         return None
     nested = record.items() if raw.find("{", 1) > 0 else ()
     short: dict[str, Any] = {k: v for k, v in nested if isinstance(v, dict)}
-    short |= {key: record[key] for key in meant} | dict.fromkeys(free, CUT)
+    short |= {key: record[key] for key in meant} | dict.fromkeys(texts, CUT)
     return orjson.dumps(short).decode()
 
 
@@ -92,6 +108,6 @@ def _short_record(raw: str, keys: Collection[str]) -> str | None:
 def _sorted_keys(keys: tuple[str, ...], named: tuple[str, ...]) -> tuple[list[str], list[str]]:
     """The keys that mean something, and those that hold free text if the record has a message."""
     parts = {key: (meaning(key) or "-")[0] for key in keys}
-    meant = [key for key in keys if parts[key] != "-" or key in named or key == "CONTAINER_NAME"]
+    meant = [key for key in keys if parts[key] != "-" or key in named or key in _HINTING_KEYS]
     free = [key for key in meant if parts[key] in ("message", "target") and key not in named]
     return meant, free if "message" in parts.values() else []

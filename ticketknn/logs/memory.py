@@ -15,7 +15,7 @@ from operator import itemgetter, not_
 from typing import Any
 
 from ticketknn.logs.branches import Branches, End
-from ticketknn.logs.calm import without_free_text
+from ticketknn.logs.calm import without_counters, without_free_text
 from ticketknn.logs.drafts import LINE_BREAK
 from ticketknn.logs.kinds import Kind, Recalled, Spell
 from ticketknn.logs.layouts import LogReader
@@ -29,6 +29,11 @@ FEWEST_FOR_A_FORM = 2
 """How many lines must be alike before each is worth the work, since many never come again."""
 MOST_NEW_FORMS = 1000
 """Only so many of a block's lines are counted by form, since random ids give endless forms."""
+WIDE_RECORD = 16
+"""With more fields than this, it is quicker to drop a record's counters than to outline them."""
+TRIAL_LINES = 5000
+LEAST_KNOWN = 0.1
+"""If after that many lines a smaller share has been known, looking lines up does not pay."""
 LONGEST_PARAGRAPH = 400
 MOST_CHARACTERS = 10_000_000
 MOST_PICKS = 64
@@ -88,18 +93,33 @@ class Memory:
         self._cut: dict[Kind, Kind] = {}
         self._outlines_met: Counter[int] = Counter()
         self._forms_met: Counter[int] = Counter()
-        self._size = 0
+        self._size = self._lines = self._lines_known = 0
 
     @property
     def is_full(self) -> bool:
         return self._size + self._branches.size > MOST_CHARACTERS
+
+    @property
+    def pays(self) -> bool:
+        return self._lines < TRIAL_LINES or self._lines_known >= LEAST_KNOWN * self._lines
 
     def recall(self, text: str, raws: list[str], numbers: Sequence[int]) -> Recalled:
         """Each line of a block, or in place of several lines, their paragraph."""
         for counts in (self._outlines_met, self._forms_met):
             if len(counts) > MOST_COUNTED:
                 counts.clear()
-        kinds, spells = self._recall(text, raws, may_cut=self._reader.drops_routine)
+        may_cut = self._reader.drops_routine
+        if text.count('":', 0, len(raws[0])) > WIDE_RECORD and not self._reader.log_format.pattern:
+            shorts = [without_counters(raw, self._reader.keys) for raw in raws]
+            kinds, spells = self._recall("\n".join(shorts), shorts, may_cut=may_cut)
+            spells = [
+                x and partial(_spell_other, x, short)
+                for x, short in zip(spells, shorts, strict=True)
+            ]
+        else:
+            kinds, spells = self._recall(text, raws, may_cut=may_cut)
+        self._lines += len(raws)
+        self._lines_known += len(raws) - kinds.count(None)
         lines = Recalled(kinds, numbers, raws, spells)
         if not (spans := list(_paragraphs(lines))):
             return lines
@@ -184,6 +204,10 @@ class Memory:
         self._size += len(raw)
         places = (slice(at := raw.index(part), at + len(part)) for part in parts)
         form.add(raw, (end.kind, itemgetter(*places)))
+
+
+def _spell_other(spell: Spell, short: str, _raw: str) -> tuple[str, str, str]:
+    return spell(short)
 
 
 def _paragraphs(lines: Recalled) -> Iterator[tuple[int, int]]:

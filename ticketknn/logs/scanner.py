@@ -26,6 +26,8 @@ if TYPE_CHECKING:
 
 SHORT_LOG = 600
 """Reading this many lines in full takes about as long as importing numpy, which `Memory` needs."""
+REST = 50_000
+"""Where hardly any lines are alike, this many are read in full before `Memory` is tried again."""
 SHORTEST_RUN = 24
 """More plain lines in a row than this are taken in one step."""
 FEW_EVENTS = 5
@@ -59,6 +61,7 @@ class Scanner:
         self._format = log_format
         self._totals = totals
         self._memory: Memory | None = None
+        self._rests_until = 0
         self._drafts: dict[str, Draft] = {}
         self._known: list[Known] = []
         """Recent lines of known kinds, in order."""
@@ -150,13 +153,21 @@ class Scanner:
 
     def _recall(self, block: str, raws: list[str]) -> Recalled:
         numbers = range(self.number + 1, self.number + 1 + len(raws))
-        if not raws or self.number + len(raws) <= SHORT_LOG or self._format.looks_at_digits:
-            return Recalled([None] * len(raws), numbers, raws, [None] * len(raws))
-        from ticketknn.logs.memory import Memory
+        is_long = self.number + len(raws) > SHORT_LOG
+        if (
+            raws
+            and is_long
+            and self.number >= self._rests_until
+            and not self._format.looks_at_digits
+        ):
+            from ticketknn.logs.memory import Memory
 
-        if not self._memory or self._memory.is_full:
-            self._memory = Memory(self._reader)
-        return self._memory.recall(block, raws, numbers)
+            if not self._memory or self._memory.is_full:
+                self._memory = Memory(self._reader)
+            if self._memory.pays:
+                return self._memory.recall(block, raws, numbers)
+            self._memory, self._rests_until = None, self.number + REST
+        return Recalled([None] * len(raws), numbers, raws, [None] * len(raws))
 
     def _take_block(self, lines: Recalled) -> None:
         """Once a plain line has started an event, each plain line after it ends the one before."""

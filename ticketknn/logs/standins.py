@@ -7,11 +7,11 @@ the real one, and a digit that marks it, so that it can be recognised in what th
 from bisect import bisect_left
 from collections.abc import Callable, Collection, Iterable
 from itertools import accumulate, chain
+from struct import unpack
 from typing import TypeAlias
 
 from ticketknn.logs.outlines import (
     ANY_NOTABLE,
-    CODE_BITS,
     FAILED_STATUS,
     LETTERS,
     LETTERS_SHIFT,
@@ -101,9 +101,12 @@ def make_up(
 ) -> list[str]:
     """Values in place of a line's. They keep their lengths, and what `mask` selects of its code."""
     made_up = []
+    codes, kept = (
+        unpack(f"<{len(values)}Q", x.to_bytes(8 * len(values), "little"))
+        for x in (code, code & mask)
+    )
     for number, value in enumerate(values):
-        own, mark = code >> number * CODE_BITS, marks[number % len(marks)]
-        notable = own & mask >> number * CODE_BITS & ANY_NOTABLE
+        own, notable, mark = codes[number], kept[number] & ANY_NOTABLE, marks[number % len(marks)]
         if own & LETTERS:
             made_up.append(_made_up_id(value, (own & LETTERS) >> LETTERS_SHIFT, mark))
         elif number in real or notable & ~FAILED_STATUS.bit:
