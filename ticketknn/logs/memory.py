@@ -23,10 +23,10 @@ from ticketknn.logs.outlines import NOTABLE_BITS, WINDOWS_ERRORS, Outlined
 from ticketknn.logs.standins import DIGIT
 from ticketknn.text.regex import Regex
 
-FEWEST_TO_STUDY = 2
+FEWEST_ALIKE = 2
+"""An outline or a form is studied only when it comes again, since many never do."""
 FEWEST_IF_CALM = 4
-FEWEST_FOR_A_FORM = 2
-"""How many lines must be alike before each is worth the work, since many never come again."""
+"""A line that is read by its start alone costs little, so its outline has to come more often."""
 MOST_NEW_FORMS = 1000
 """Only so many of a block's lines are counted by form, since random ids give endless forms."""
 WIDE_RECORD = 16
@@ -35,8 +35,9 @@ TRIAL_LINES = 5000
 LEAST_KNOWN = 0.1
 """If after that many lines a smaller share has been known, looking lines up does not pay."""
 LONGEST_PARAGRAPH = 400
-MOST_CHARACTERS = 10_000_000
 MOST_PICKS = 64
+"""How many sets of digits a form remembers as they are, which is quicker than by class."""
+MOST_CHARACTERS = 10_000_000
 MOST_COUNTED = 50_000
 """Beyond these, what was remembered is forgotten and learnt again."""
 
@@ -170,7 +171,7 @@ class Memory:
             is_rare = may_cut and times < FEWEST_IF_CALM
             if is_rare and (short := without_free_text(block.lines[line], self._reader.keys)):
                 shorts[line] = short
-            elif times >= FEWEST_TO_STUDY:
+            elif times >= FEWEST_ALIKE:
                 ends[line] = self._branches.study(block, line)
         return ends, shorts
 
@@ -188,7 +189,7 @@ class Memory:
         """Count the forms, and give one position of each that has come often."""
         hashes = list(map(hash, forms))
         self._forms_met.update(hashes)
-        is_common = map(FEWEST_FOR_A_FORM.__le__, map(self._forms_met.__getitem__, hashes))
+        is_common = map(FEWEST_ALIKE.__le__, map(self._forms_met.__getitem__, hashes))
         return dict(compress(zip(hashes, count()), is_common)).values()
 
     def _note_form(self, blurred: bytes, end: End, block: Outlined, line: int) -> None:

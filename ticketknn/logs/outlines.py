@@ -1,8 +1,17 @@
 """Part the lines of a block into their values and their outlines, with no loop over the lines.
 
-A value is a run of digits or an id. An outline is a line with a 1 for each value, however long.
-What else there is to know of a value is put in a code of 64 bits, and the codes of a line's values
-are read as one large integer. One `&` then answers a question about all of them.
+A value is a run of digits or an id. An outline is a line with a 1 for each value, however long:
+`lost 1 rows of 1` for `lost 4096 rows of ab91f3c2`. What else may count of a value is put in a
+code of 64 bits, and the codes of a line's values are read as one large integer. One `&` then
+answers a question about all of them.
+
+| Bits | Field | Holds |
+|---|---|---|
+| 0 to 26 | `NUMBER` | the number itself |
+| 27 to 50 | `LENGTH` | one bit for the length, and for an id, one for whether a digit begins it |
+| 51 to 55 | `LETTERS` | the sorts of letter in an id |
+| 56 to 60 | `NOTABLE` | the classes of notable number that it belongs to |
+| 61 | `IS_LONG` | whether it is too long for a part of an IP address |
 """
 
 import re
@@ -23,18 +32,14 @@ SHORTEST_HEXADECIMAL = 8
 SHORTEST_RANDOM = 12
 """Words of these lengths are masked as ids whatever their letters are."""
 
-# The fields of a code.
 NUMBER = (1 << 27) - 1
 LENGTH_SHIFT, MOST_LENGTHS = 27, 22
-LENGTH = (1 << MOST_LENGTHS + 2) - 1 << LENGTH_SHIFT
-"""One bit for each length, and two for how an id begins."""
+LENGTH = ((1 << 24) - 1) << LENGTH_SHIFT
 LETTERS_SHIFT = 51
 LETTERS = 0b11111 << LETTERS_SHIFT
-"""Which sorts of letter an id has."""
 IS_LONG = 1 << 61
-"""Whether a number is too long for a part of an IP address."""
 
-# The sorts of character.
+# The sorts of character. Those from `IN_ID` up are part of a value.
 HEX_LOWER, HEX_UPPER, LOWER, UPPER, IN_ID, DIGIT = (1 << bit for bit in range(6))
 
 
@@ -46,8 +51,9 @@ class Notable(NamedTuple):
     place: Regex
 
 
-ALONE = Regex(r"(?<![\w/.-])(?<!:1[,:])1(?![\w/]|\.1| (?:bytes|ms)\b)", example="1 errors")
-UNATTACHED = Regex(r"(?<!\w)(?<!1[.:])1(?![\w/]|\.1| (?:bytes|ms)\b)", example="failed=1")
+# These are places in an outline, where every value is a 1.
+ALONE = Regex(r"(?<![\w/.-])(?<!:1[,:])1(?![\w/]|\.1| (?:bytes|ms)\b(?!=))", example="1 errors")
+UNATTACHED = Regex(r"(?<!\w)(?<!1[.:])1(?![\w/]|\.1| (?:bytes|ms)\b(?!=))", example="failed=1")
 AFTER_HOST = Regex(r"(?:(?<=:)(?<![ T_\[]1:)(?<![ T_\[]1:1:)|(?<=port[ =]))1(?!\w)", example="db:1")
 AFTER_CLOCK = Regex(r"(?<=[1A-Z] )1(?![\w\]-]|[.:]1)", example="1:1:1 1")
 FAILED_STATUS = Notable(1 << 56, range(400, 600), ALONE)
@@ -78,7 +84,8 @@ WINDOWS_ERRORS = ("0x80", "0xc0", "0xC0")
 """These begin a code and not an id, so they stay in the outline."""
 
 ID_WITH_DASHES = Regex(
-    r"-(?=[0-9a-zA-F]{4}[0-9a-z-])(?:(?P<uuid>(?:[0-9a-fA-F]{4}-){3}(?<=[0-9a-fA-F]{8}.{16})[0-9a-fA-F]{12})"
+    r"-(?=[0-9a-zA-F]{4}[0-9a-z-])"  # Most dashes fail this at once.
+    r"(?:(?P<uuid>(?:[0-9a-fA-F]{4}-){3}(?<=[0-9a-fA-F]{8}.{16})[0-9a-fA-F]{12})"
     rf"|(?<=[a-z0-9]-){POD_SUFFIX.removeprefix('-')}(?!-))(?![A-Za-z0-9])",
     example="cart-6f9d7c5b8-x2k4q",
 )
@@ -96,7 +103,7 @@ _CHARACTERS = {
 _SORTS = bytes(sum(s for s, own in _CHARACTERS.items() if chr(n) in own) for n in range(256))
 _NOTABLE_BITS = np.zeros(1 << 16, np.int64)
 _NOTABLE_BITS[list(map(int, NOTABLE_BITS))] = list(NOTABLE_BITS.values())
-_LENGTH_BITS = np.array([1 << LENGTH_SHIFT + length for length in range(MOST_LENGTHS)], np.int64)
+_LENGTH_BITS = np.array([1 << (LENGTH_SHIFT + length) for length in range(MOST_LENGTHS)], np.int64)
 _LEAST = np.array([0, 0, 10, 100, 1000, 10_000, NUMBER])
 """The least number of each length that has no leading zero, up to the longest that is notable."""
 
@@ -120,6 +127,7 @@ class Outlined:
         codes[ids] = _id_codes(ends[ids] - starts[ids], letters.astype(np.int64), digit_first)
         self.codes = codes.astype("<i8", copy=False).tobytes()
         self.starts, self.ends = starts.data, ends.data
+        """Where each value stands in `text`."""
         line_feeds = np.flatnonzero(np.frombuffer(data, np.uint8) == ord("\n"))
         self._line_feeds = line_feeds.data
         self.firsts: list[int] = np.searchsorted(starts, line_feeds).tolist()
@@ -162,7 +170,7 @@ def _runs(is_in: NDArray[np.bool_]) -> tuple[_Numbers, _Numbers]:
 def _with_long_ids_marked(sorts: NDArray[np.uint8]) -> NDArray[np.uint8]:
     """Give each character of an id the sort `IN_ID`, with all the sorts of letter in that id."""
     starts_long_word = sorts > 0
-    for step in (1, 2, 4):
+    for step in (1, 2, 4):  # It is now true where 2, then 4, then 8 such characters begin.
         starts_long_word = starts_long_word[:-step] & starts_long_word[step:]
     starts, lasts = _runs(starts_long_word)
     lasts += SHORTEST_HEXADECIMAL - 2
@@ -204,7 +212,7 @@ def _number_codes(padded: bytes, ends: _Numbers, lengths: _Numbers) -> _Numbers:
 
 
 def _id_codes(lengths: _Numbers, letters: _Numbers, digit_first: NDArray[np.bool_]) -> _Numbers:
-    beginning = 1 << LENGTH_SHIFT + MOST_LENGTHS + digit_first
+    beginning = 1 << (LENGTH_SHIFT + MOST_LENGTHS + digit_first)
     return letters << LETTERS_SHIFT | _length_bits(lengths) | beginning
 
 
