@@ -44,6 +44,7 @@ MOST_COUNTED = 50_000
 BEFORE_X = Regex(r"\d(?=x)", example="0x80")
 
 _Answer = tuple[Kind | None, Spell | None]
+_Columns = tuple[list[Any], list[Any]]
 _UNKNOWN = None, None
 _ONES = bytes.maketrans(b"0123456789", b"1" * 10)
 _CLASSES = {**NOTABLE_BITS, **dict.fromkeys(WINDOWS_ERRORS, 1)}
@@ -109,19 +110,23 @@ class Memory:
         for counts in (self._outlines_met, self._forms_met):
             if len(counts) > MOST_COUNTED:
                 counts.clear()
-        may_cut = self._reader.drops_routine
-        if text.count('":', 0, len(raws[0])) > WIDE_RECORD and not self._reader.log_format.pattern:
-            shorts = [without_counters(raw, self._reader.keys) for raw in raws]
-            kinds, spells = self._recall("\n".join(shorts), shorts, may_cut=may_cut)
-            spells = [
-                x and partial(_spell_other, x, short)
-                for x, short in zip(spells, shorts, strict=True)
-            ]
-        else:
-            kinds, spells = self._recall(text, raws, may_cut=may_cut)
+        kinds, spells = self._recall_lines(text, raws)
         self._lines += len(raws)
         self._lines_known += len(raws) - kinds.count(None)
-        lines = Recalled(kinds, numbers, raws, spells)
+        return self._with_paragraphs(Recalled(kinds, numbers, raws, spells))
+
+    def _recall_lines(self, text: str, raws: list[str]) -> _Columns:
+        """If a block starts with a wide record, its records are looked up without counters."""
+        reader = self._reader
+        if raws[0].count('":') <= WIDE_RECORD or reader.log_format.pattern or reader.read_row:
+            return self._recall(text, raws, may_cut=reader.drops_routine)
+        shorts = [without_counters(raw, reader.keys) for raw in raws]
+        kinds, spells = self._recall("\n".join(shorts), shorts, may_cut=reader.drops_routine)
+        pairs = zip(spells, shorts, strict=True)
+        return kinds, [spell and partial(_spell_other, spell, short) for spell, short in pairs]
+
+    def _with_paragraphs(self, lines: Recalled) -> Recalled:
+        kinds, _, raws, spells = lines
         if not (spans := list(_paragraphs(lines))):
             return lines
         joined = [LINE_BREAK.join(raws[start:stop]) for start, stop in spans]
@@ -133,9 +138,7 @@ class Memory:
                 is_left[start + 1 : stop] = [False] * (stop - start - 1)
         return Recalled._make(list(compress(column, is_left)) for column in lines)
 
-    def _recall(
-        self, text: str, raws: list[str], *, may_cut: bool = False
-    ) -> tuple[list[Any], list[Any]]:
+    def _recall(self, text: str, raws: list[str], *, may_cut: bool = False) -> _Columns:
         """The kind and the `Spell` of each line."""
         blurred = text.encode().translate(_ONES).split(b"\n")
         known = [
@@ -208,6 +211,7 @@ class Memory:
 
 
 def _spell_other(spell: Spell, short: str, _raw: str) -> tuple[str, str, str]:
+    """Spell a line's parts from the shorter line that was looked up in its place."""
     return spell(short)
 
 

@@ -29,7 +29,7 @@ SHORT_LOG = 600
 REST = 50_000
 """Where hardly any lines are alike, this many are read in full before `Memory` is tried again."""
 SHORTEST_RUN = 24
-"""More plain lines in a row than this are taken in one step."""
+"""A run of plain lines has at least this many."""
 FEW_EVENTS = 5
 FEW_LINES = 100
 """An input with no more than these, and no level, was picked by hand: every event is kept."""
@@ -170,7 +170,11 @@ class Scanner:
         return Recalled([None] * len(raws), numbers, raws, [None] * len(raws))
 
     def _take_block(self, lines: Recalled) -> None:
-        """Once a plain line has started an event, each plain line after it ends the one before."""
+        """Take a block's lines, and the long runs of plain lines among them in one step each.
+
+        A run's first two lines are taken singly, as an open event may take them. If the second
+        starts an event, so does each later one. The last stays open for what follows the run.
+        """
         kinds, done = lines.kinds, 0
         odd = {kind for kind in set(kinds) if not (kind and kind.is_plain)}
         stops = list(compress(count(), map(odd.__contains__, kinds))) if odd else []
