@@ -15,6 +15,7 @@ from ticketknn.logs import LogFormat, Summary, Totals, memory, read_events, scan
 from ticketknn.logs.layouts import LogReader
 
 T = "2027-01-02T03:04:05Z"
+DEFAULT_SHORT_LOG = scanner.SHORT_LOG
 SAMPLES = sorted((Path(__file__).parents[2] / "sample_logs").glob("*.log"))
 NUMBERS = {"INFO": (14, 30, 200), "ERROR": (11, 50, 503)}
 FORMATS = {
@@ -69,6 +70,11 @@ MESSAGES = (
 FURTHER = ("java.io.IOException: disk full\n\tat a.B.save(B.java:7)", "", "  more", "HINT:  wait")
 
 
+@pytest.fixture(autouse=True)
+def from_the_first_line(monkeypatch):
+    monkeypatch.setattr(scanner, "SHORT_LOG", 0)
+
+
 def filled(template, pick):
     """Nines become a number, often a notable or a longer one, ffffffff an id, and wwww any word."""
     notable = {1: "0", 3: "503", 4: "6379", 5: "50051"}
@@ -102,7 +108,6 @@ def outcome(log, log_format):
 
 def assert_paths_agree(log, level="warn", **settings):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(scanner, "SHORT_LOG", 0)
         quick = outcome(log, LogFormat(level, **settings))
         patch.setattr(scanner, "SHORT_LOG", math.inf)
         assert quick == outcome(log, LogFormat(level, **settings))
@@ -215,6 +220,13 @@ def test_lines_that_are_never_alike_stop_being_looked_up(monkeypatch):
     log = "".join(f"{T} ERROR {filled('wwww is wwww', pick)}\n" for _ in range(1500))
     assert len(list(read_events(io.BytesIO(log.encode())))) == 1500
     assert 100 <= len(looked_up) < 300
+
+
+def test_a_long_log_is_read_quickly_by_default(monkeypatch, readings):
+    monkeypatch.setattr(scanner, "SHORT_LOG", DEFAULT_SHORT_LOG)
+    log = "".join(f"{T} ERROR [cart] lease lost after {n}ms\n" for n in range(8000))
+    assert len(list(read_events(io.BytesIO(log.encode())))) == 8000
+    assert len(readings) < 400
 
 
 def test_forgetting_changes_nothing(monkeypatch):

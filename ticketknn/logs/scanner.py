@@ -25,7 +25,11 @@ if TYPE_CHECKING:
     from ticketknn.logs.memory import Memory
 
 SHORT_LOG = 600
-"""Reading this many lines in full takes about as long as importing numpy, which `Memory` needs."""
+CHARACTERS_PER_LINE = 400
+"""A log is read in full until it is longer than `SHORT_LOG`, in lines and in characters.
+
+Up to there, that is quicker than to import numpy, which `Memory` needs, and to learn the kinds.
+"""
 REST = 50_000
 """Where hardly any lines are alike, this many are read in full before `Memory` is tried again."""
 SHORTEST_RUN = 24
@@ -61,7 +65,7 @@ class Scanner:
         self._format = log_format
         self._totals = totals
         self._memory: Memory | None = None
-        self._rests_until = 0
+        self._characters = self._rests_until = 0
         self._drafts: dict[str, Draft] = {}
         self._known: list[Known] = []
         """Recent lines of known kinds, in order."""
@@ -153,7 +157,8 @@ class Scanner:
 
     def _recall(self, block: str, raws: list[str]) -> Recalled:
         numbers = range(self.number + 1, self.number + 1 + len(raws))
-        is_long = self.number + len(raws) > SHORT_LOG
+        self._characters += len(block)
+        is_long = min(self.number + len(raws), self._characters / CHARACTERS_PER_LINE) > SHORT_LOG
         if (
             raws
             and is_long
