@@ -34,6 +34,8 @@ from ticketknn.logs.trials import (
 from ticketknn.logs.variables import COUNTLESS, LONG_CODE, learn_variables
 
 LONGEST_OUTLINE = 20_000
+BRANCH_SIZE = 500
+"""What a branch counts as beside its text, so that many short lines also fill the memory."""
 ALL_BITS = (1 << CODE_BITS) - 1
 
 
@@ -121,7 +123,7 @@ class Root(Fork):
 class Branches:
     def __init__(self, reader: LogReader) -> None:
         self.size = 0
-        """About how many characters are held."""
+        """A measure of how much is held, in characters."""
         self._reader = reader
         self._roots: dict[str, Root] = {}
 
@@ -170,6 +172,7 @@ class Branches:
             branch.untried &= ~code
             if branch not in siblings:
                 siblings.append(branch)
+                self.size += len(outline) + BRANCH_SIZE
             if isinstance(branch, Fork) and (joined := branch.joined()):
                 siblings[siblings.index(branch)] = joined
                 return joined
@@ -183,7 +186,6 @@ class Branches:
         real = frozenset(parent.stand_in.real).union(parent.telling)
         values = make_up(block.values(line), block.code(line), real, root.mask, root.marks)
         stand_in = StandIn(outline, values, real)
-        self.size += len(stand_in.text)
         kind = read_kind(stand_in.text, self._reader)
         if telling := telling_values(stand_in, kind, self._reader):
             if all(values[n].isdecimal() and len(values[n]) <= LONGEST_NUMBER for n in telling):

@@ -14,6 +14,7 @@ import orjson
 from ticketknn.text.codes import THREE_DIGITS, UNIT
 from ticketknn.text.failures import FAULT, PLAIN_FAILURE
 from ticketknn.text.regex import Regex
+from ticketknn.text.sieve import Sieve
 from ticketknn.text.structured import meaning
 from ticketknn.text.traces import FRAME_HINT
 
@@ -32,7 +33,8 @@ SIGN = Regex(
     example="KeyError",
 )
 """A line with a mild level can count only by this, `FAULT`, `PLAIN_FAILURE` or `FRAME_HINT`."""
-NONZERO = Regex(r"[1-9]\d*+", example="42")
+_SIGNS = Sieve((regex.source, regex) for regex in (SIGN, FRAME_HINT))
+_PHRASES = Sieve((regex.source, regex) for regex in (FAULT, PLAIN_FAILURE))
 _HINTING_KEYS = ("CONTAINER_NAME", "pid")
 """These hold no part of a line, but show how to read other keys."""
 _ANCHORED = ("failed", "error:", "error!", "fatal", "panic")
@@ -56,17 +58,13 @@ def without_free_text(raw: str, keys: Collection[str]) -> str | None:
 
 def _is_calm(text: str) -> bool:
     lowered = text.lower()
-    if any(map(lowered.__contains__, _ANCHORED)) or SIGN.search(text) or FRAME_HINT.search(text):
+    if any(map(lowered.__contains__, _ANCHORED)):
         return False
-    if any(not UNIT.match(text, number.end()) for number in FAILED_STATUS.finditer(text)):
+    if any(sign.search(text) for sign in _SIGNS(text)):
         return False
-    return not _has_phrase(NONZERO.sub("1", lowered))
-
-
-@lru_cache(maxsize=4096)
-def _has_phrase(lowered: str) -> bool:
-    """These searches are the slowest. They treat all numbers but zero alike, so they are cached."""
-    return bool(FAULT.search(lowered) or PLAIN_FAILURE.search(lowered))
+    if any(phrases.search(lowered) for phrases in _PHRASES(lowered)):
+        return False
+    return all(UNIT.match(text, number.end()) for number in FAILED_STATUS.finditer(text))
 
 
 _is_calm_again = lru_cache(maxsize=1024)(_is_calm)

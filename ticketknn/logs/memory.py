@@ -25,7 +25,7 @@ from ticketknn.text.regex import Regex
 
 FEWEST_ALIKE = 2
 """An outline or a form is studied only when it comes again, since many never do."""
-FEWEST_IF_CALM = 4
+FEWEST_IF_CALM = 24
 """A line that is read by its start alone costs little, so its outline has to come more often."""
 MOST_NEW_FORMS = 1000
 """Only so many of a block's lines are counted by form, since random ids give endless forms."""
@@ -93,7 +93,7 @@ class Memory:
         self._branches = Branches(reader)
         self._forms: dict[bytes, _Form] = {}
         self._cut: dict[Kind, Kind] = {}
-        self._outlines_met: Counter[int] = Counter()
+        self._outlines_met: Counter[object] = Counter()
         self._forms_met: Counter[int] = Counter()
         self._size = self._lines = self._lines_known = 0
 
@@ -170,13 +170,17 @@ class Memory:
             if end:
                 continue
             likeness = self._branches.likeness(block, line)
-            times = self._outlines_met[likeness] = self._outlines_met.get(likeness, 0) + 1
-            is_rare = may_cut and times < FEWEST_IF_CALM
+            is_rare = may_cut and self._meet((likeness, "calm")) < FEWEST_IF_CALM
             if is_rare and (short := without_free_text(block.lines[line], self._reader.keys)):
                 shorts[line] = short
-            elif times >= FEWEST_ALIKE:
+            elif (may_cut and not is_rare) or self._meet(likeness) >= FEWEST_ALIKE:
                 ends[line] = self._branches.study(block, line)
         return ends, shorts
+
+    def _meet(self, likeness: object) -> int:
+        """Count a line, and return how many like it there have been."""
+        times = self._outlines_met[likeness] = self._outlines_met.get(likeness, 0) + 1
+        return times
 
     def _cut_kinds(self, shorts: dict[int, str]) -> Iterator[tuple[int, Kind, Spell]]:
         """The kind of each line whose start shows that it is routine."""
