@@ -1,11 +1,13 @@
 """Measure the ranking and the verdicts on public trackers.
 
-    python benchmarks/accuracy.py DATA WORK [--shipped] [--prefer-recent]
+    python benchmarks/accuracy.py DATA WORK [--shipped] [--prefer-recent] [--no-gists]
 
 Each tracker is searched with weights that were fitted on the others, or with `--shipped`, with
-those in the package. Only earlier tickets are searched.
+those in the package. Only earlier tickets are searched. With `--no-gists`, tickets' whole passages
+are embedded, into histories of their own.
 """
 
+import math
 from collections import defaultdict
 from statistics import fmean
 from typing import NamedTuple
@@ -13,6 +15,7 @@ from typing import NamedTuple
 from fit_weights import fit_weights
 from trackers import Case, Tracker, arguments, read_trackers
 
+from ticketknn.features import gist
 from ticketknn.search.matching import search
 from ticketknn.search.profile import Profile
 
@@ -44,7 +47,10 @@ def main() -> None:
     parser = arguments(__doc__)
     parser.add_argument("--shipped", action="store_true")
     parser.add_argument("--prefer-recent", action="store_true")
+    parser.add_argument("--no-gists", action="store_true")
     options = parser.parse_args()
+    if options.no_gists:
+        gist.MOST_CHARACTERS, options.work = math.inf, options.work / "no-gists"
     trackers = read_trackers(options)
     by_task = defaultdict(list)
     for tracker in trackers:

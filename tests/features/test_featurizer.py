@@ -75,7 +75,9 @@ def plain_distances(history, text, service, status):
 
     def squared(name, value, ticket, terms):
         if name == "meaning":
-            (vector,) = embedder.embed([embedder.passage(subject(ticket).reading)])
+            (vector,) = embedder.embed(
+                [embedder.shortened(embedder.passage(subject(ticket).reading))]
+            )
             probe = index.whitening.metric @ centred(value)
             return 1 - np.clip(probe @ centred(vector) / (probe @ centred(value)), 0, 1)
         if name not in TEXT_BLOCKS:

@@ -1,7 +1,8 @@
 """What a model is given to embed, and how much of a text that is."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import cached_property
+from itertools import tee
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +10,7 @@ from xxhash import xxh3_64_hexdigest
 
 from ticketknn.features.encoders import Encoder, load_encoder
 from ticketknn.features.featurizer import VERSION
+from ticketknn.features.gist import gist
 from ticketknn.features.models import Model
 from ticketknn.features.reading import Reading
 from ticketknn.knn.vectors import Bytes, quantize
@@ -49,19 +51,17 @@ class Embedder:
         return Passage(" ".join(words), len(words) / (len(words) + lost))
 
     def digest(self, passage: Passage) -> str:
+        """Tickets with the same digest can share a vector."""
         return xxh3_64_hexdigest(f"{self.model.fingerprint}\n{passage.text}".encode())
 
-    def embed(self, passages: Iterable[Passage]) -> list[Bytes]:
-        """A passage with nothing in it gets zeros, which are near to nothing."""
-        empty: list[bool] = []
-
-        def texts() -> Iterator[str]:  # This is lazy, so that reading overlaps embedding.
-            for passage in passages:
-                empty.append(not passage.text)
-                yield passage.text
-
-        vectors = self.encoder.encode(texts())
+    def embed(self, texts: Iterable[str]) -> list[Bytes]:
+        """An empty text gets zeros, which are near to nothing."""
+        texts, again = tee(texts)  # They stay lazy, so that reading overlaps embedding.
         return [
-            np.zeros(len(vector), np.int8) if is_empty else quantize(vector)
-            for vector, is_empty in zip(vectors, empty, strict=True)
+            quantize(vector) if text else np.zeros(len(vector), np.int8)
+            for vector, text in zip(self.encoder.encode(texts), again, strict=True)
         ]
+
+    def shortened(self, passage: Passage) -> str:
+        """What is embedded of a ticket. Whoever chose another model wants all that it can do."""
+        return gist(passage.text) if self.model.is_default else passage.text

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 
 from ticketknn.errors import StoreError
-from ticketknn.features.embedding import Embedder, Passage
+from ticketknn.features.embedding import Embedder
 from ticketknn.features.reading import Reading
 from ticketknn.index.describing import Description, describe
 from ticketknn.index.indexer import Indexer
@@ -33,7 +33,7 @@ class Vectorizer:
         """Embed the tickets on other threads, and meanwhile describe them on this one."""
         pending: dict[str, None] = {}
 
-        def passages() -> Iterator[Passage]:
+        def texts() -> Iterator[str]:
             for ticket in tickets:
                 if ticket.kind == "log" or ticket in self._digests:
                     continue
@@ -43,10 +43,10 @@ class Vectorizer:
                 digest = self._digests[ticket] = self._embedder.digest(passage)
                 if digest not in self._data and digest not in pending:
                     pending[digest] = None
-                    yield passage
+                    yield self._embedder.shortened(passage)
                 self.described[ticket] = describe(ticket, reading)
 
-        vectors = self._embedder.embed(passages())
+        vectors = self._embedder.embed(texts())
         self._data |= {digest: v.tobytes() for digest, v in zip(pending, vectors, strict=True)}
         self.embedded += len(pending)
 
@@ -117,4 +117,4 @@ def adopt(writer: Writer, embedder: Embedder) -> None:
 
 
 def width_of(embedder: Embedder) -> int:
-    return len(embedder.embed([Passage("", 0)])[0])
+    return len(embedder.embed([""])[0])

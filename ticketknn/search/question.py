@@ -91,7 +91,7 @@ def ask(snapshot: Snapshot | None, query: Query) -> Question:
         return question
     subject = _with_leading_service(snapshot, subject)
     passage = snapshot.embedder.passage(subject.reading)
-    vector = snapshot.embedder.embed([passage])[0] if passage.text else None
+    vector = snapshot.embedder.embed([passage.text])[0] if passage.text else None
     row = featurizer.query_row(subject, vector)
     return question._replace(subject=subject, row=row, readable=passage.readable)
 
