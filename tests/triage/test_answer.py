@@ -105,3 +105,12 @@ def test_threads_share_a_history_while_it_changes(db):
         writing.result()
     firsts = {(m.ticket.id, m.verdict) for a in answers for m in a.rows[0].result.similar[:1]}
     assert (firsts, all(answer.matched for answer in answers)) == ({("A", "same")}, True)
+
+
+def test_a_log_that_is_pasted_as_text_is_read_as_a_log(sample):
+    assert sample.triage(CASCADE.read_text()).records() == sample.triage_log(CASCADE).records()
+
+
+def test_pasted_lines_without_an_error_are_still_searched_for(sample):
+    text = "2027-01-02T03:04:05Z INFO cache is warming\n2027-01-02T03:04:06Z INFO cache is warm"
+    assert [finding.result.query.text for finding in sample.triage(text).findings] == [text]
