@@ -10,18 +10,17 @@ from threading import Lock
 from typing import TYPE_CHECKING, Any, Self
 
 from ticketknn.errors import InputError
-from ticketknn.ingest.recorder import Recorder, fix_record, with_records
 from ticketknn.results import Info, Match, Options, Progress, Query, Result, Tally, unwatched
 from ticketknn.store.links import incidents
 from ticketknn.store.local import LocalStore, Outage
 from ticketknn.store.location import open_store
-from ticketknn.store.lookup import find
 from ticketknn.text.scrubbing import scrub_text
 from ticketknn.ticket import Correction, Status, Ticket
 
 if TYPE_CHECKING:
     from ticketknn.engine import Engine
     from ticketknn.ingest.jobs import Import
+    from ticketknn.ingest.recorder import Recorder
     from ticketknn.learning.lesson import Lesson
     from ticketknn.logs import LogFormat
     from ticketknn.search.learnt import Learnt
@@ -38,7 +37,6 @@ class History:
 
     def __init__(self, store: LocalStore) -> None:
         self.store = store
-        self._recorder = Recorder(store)
         self._engine: Engine | None = None
         self._starting = Lock()
 
@@ -66,6 +64,12 @@ class History:
         with self._starting:
             self._engine = self._engine or Engine(self.store)
             return self._engine
+
+    @property
+    def _recorder(self) -> "Recorder":
+        from ticketknn.ingest.recorder import Recorder
+
+        return Recorder(self.store)
 
     @property
     def outage(self) -> Outage | None:
@@ -201,6 +205,8 @@ class History:
         self, title: str, *, id: str | None = None, fix: str | None = None, **fields: Any
     ) -> Ticket:
         """Record a new incident. `fields` are those of `Ticket`."""
+        from ticketknn.ingest.recorder import fix_record, with_records
+
         fields.setdefault("created", datetime.now(UTC))
         fields.setdefault("state", "open")
         ticket = Ticket(id or f"TK-{os.urandom(4).hex().upper()}", title, **fields)
@@ -216,7 +222,7 @@ class History:
         ):
             self.allow("#".join(ticket.key))
         self.engine.upkeep.save([ticket], None, unwatched)
-        return find(self.store.local, ticket.id).ticket
+        return self.get(ticket.id)
 
     def resolve(self, id: str, fix: str | None = None, *, comment: int | None = None) -> Ticket:
         """Record what fixed a ticket: in words, or as one of its comments, counted from 1."""
@@ -268,6 +274,8 @@ class History:
         self.engine.upkeep.reindex(model, progress)
 
     def get(self, id: str) -> Ticket:
+        from ticketknn.store.lookup import find
+
         self.store.refresh()
         return find(self.store.local, id).ticket
 

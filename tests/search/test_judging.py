@@ -182,3 +182,23 @@ def test_another_cause_is_not_likely_even_without_any_rival(history):
     assert (best.ticket.id, best.verdict in ("related", "weak")) == ("B", True)
     again = "[FIRING:1] ConsumerLagHigh (mailer critical) Lag is 98765 messages"
     assert history.triage(again).rows[0].result.seen_before
+
+
+@pytest.mark.parametrize(
+    ("stored", "asked"),
+    [
+        (
+            "ERROR: Deadlock found when trying to get lock; try restarting transaction",
+            "ERROR: Lock wait timeout exceeded; try restarting transaction",
+        ),
+        ("下单失败：库存不足，请稍后重试或联系客服", "登录异常：验证码过期，请稍后重试或联系客服"),
+        (
+            "The transaction log for database 'HR' is full due to 'LOG_BACKUP'",
+            "The transaction log for database 'HR' is full due to 'ACTIVE_TRANSACTION'",
+        ),
+    ],
+)
+def test_shared_advice_or_wording_does_not_make_another_cause_likely(filled, stored, asked):
+    filled.add("Things fail", id="A", body=stored)
+    best = filled.similar(asked)[0]
+    assert (best.ticket.id, best.verdict in ("related", "weak")) == ("A", True)

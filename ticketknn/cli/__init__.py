@@ -114,7 +114,9 @@ def _safe(message: str) -> str:
 
 
 def _fail(message: str, status: int) -> NoReturn:
-    click.echo(f"ticketknn: {_safe(message)}", err=True)
+    from ticketknn.cli.options import warn
+
+    warn(f"ticketknn: {message}")
     raise click.exceptions.Exit(status)
 
 

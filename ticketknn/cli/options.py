@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from ticketknn.store.notices import fitted
 from ticketknn.store.notices import progress_bar as progress_bar
 
 if TYPE_CHECKING:
@@ -95,4 +96,4 @@ def say(message: str, *, err: bool = False) -> None:
 def warn(message: str) -> None:
     from ticketknn.text.scrubbing import scrub_text
 
-    click.echo(scrub_text(message), err=True)
+    click.echo(fitted(scrub_text(message)), err=True)

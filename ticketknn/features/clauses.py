@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from ticketknn.text import reads_like_failure
 from ticketknn.text.regex import Match, Regex
-from ticketknn.text.words import IDEOGRAPHS, PART, split_words, without_placeholders
+from ticketknn.text.words import IDEOGRAPHS, PART, PLACEHOLDER, split_words, without_placeholders
 
 LONGEST_LINE = 1000
 CONTEXT = 6
@@ -41,6 +41,12 @@ ERROR_CODE = Regex(r"(?:E|SIG)[A-Z]++|[A-Z]{3,8}-?\d++|0x\w++", example="ORA-009
 QUOTED_WORD = Regex(r"\"[^\" ]{0,200}+\"|'[^' ]{0,200}+'", example="'orders'")
 MACHINE_MARK = Regex(r"\S: |=|[\"`\[\]{}]|\w\.\w{1,80}+\.\w|::|\w_\w|[a-z][A-Z]", example="x=1")
 """Punctuation and spellings that programs write, and that people seldom type in a sentence."""
+ADVICE = Regex(
+    r"(?i:(?:please )?(?:re)?try|please (?:check|contact|see)|see|consider|make sure|did you mean) "
+    r"|请(?:稍后|稍候|重试|重新|检查|联系|确认)",
+    example="try again later",
+)
+"""A clause that starts like this states no cause, and many different errors end with it."""
 LEVEL_NAMES = frozenset({"ERROR", "EMERG"})
 
 
@@ -51,6 +57,10 @@ class Clause(NamedTuple):
     plain: frozenset[str]
     """The stems of its ordinary words: no identifiers, paths or quoted names."""
     is_statement: bool
+    is_advice: bool
+
+    def quoted(self) -> str:
+        return '"' + PLACEHOLDER.sub("…", self.text).replace('"', "'") + '"'
 
 
 class Mark(NamedTuple):
@@ -102,6 +112,13 @@ class Anatomy(NamedTuple):
         return frozenset().union(*(clause.plain for clause in self.clauses))
 
 
+def reads_like_a_program(message: str) -> bool:
+    """Whether a line has a program's punctuation, or its advice after the error."""
+    return bool(MACHINE_MARK.search(message)) or any(
+        ADVICE.match(clause.strip()) for clause in BOUNDARY.split(message[:LONGEST_LINE])[1:]
+    )
+
+
 def dissect(patterns: Iterable[str]) -> Anatomy:
     parts = [_dissect(pattern[:LONGEST_LINE]) for pattern in patterns]
     return Anatomy(
@@ -127,7 +144,10 @@ def _mark(found: Match) -> Mark:
 
 
 def _clause(text: str) -> Clause:
-    text = without_placeholders(FIELD.sub(" ", text) if "=" in text else text).strip()
-    plain = PLAIN_WORD.compiled.findall(QUOTED_WORD.sub(" ", text))
-    words, plain_words = (frozenset(split_words(part).words) for part in (text, " ".join(plain)))
-    return Clause(text, words, plain_words, len(plain) >= LEAST_PLAIN_WORDS)
+    text = (FIELD.sub(" ", text) if "=" in text else text).strip()
+    bare = without_placeholders(text)
+    plain = PLAIN_WORD.findall(QUOTED_WORD.sub(" ", bare))
+    words, plain_words = (frozenset(split_words(part).words) for part in (bare, " ".join(plain)))
+    is_advice = bool(ADVICE.match(text))
+    is_statement = len(plain) >= LEAST_PLAIN_WORDS and not is_advice
+    return Clause(text, words, plain_words, is_statement, is_advice)

@@ -43,7 +43,7 @@ class Embedder:
         MiniLM reads most Chinese as [UNK], which would make unrelated texts look alike.
         """
         text = reading.passage()[:MOST_CHARACTERS]
-        unknown = [run for run in FOREIGN.compiled.findall(text) if not self.encoder.knows(run)]
+        unknown = [run for run in FOREIGN.findall(text) if not self.encoder.knows(run)]
         if not unknown:
             return Passage(text, 1.0)
         words = FOREIGN.sub(lambda run: " " if run[0] in unknown else run[0], text).split()

@@ -122,6 +122,7 @@ class Comparer:
 
         names = pairs((name for line in lines for name in line.names), self._anatomy.names)
         codes = pairs(lines[0].codes, self._anatomy.codes)
+        codes += [(a, b) for a, b in names if a.before == b.before and (a.text + b.text).isupper()]
         return {
             "another in its place": [(a, b) for a, b in (*names, *codes) if a.replaces(b)],
             "another exception": [(a, b) for a, b in names if a.is_exception and b.is_exception],
@@ -144,7 +145,9 @@ class Comparer:
                 own = min(len(clause.plain - held.words), len(theirs[j].plain - words))
                 if own > swapped:
                     swapped, differing = own, [(theirs[j], clause)]
-                if clause.is_statement or theirs[j].is_statement or not last:
+                if clause.is_advice:  # What the two say before it has to agree.
+                    last = last or (max(i - 1, 0), max(j - 1, 0))
+                elif clause.is_statement or theirs[j].is_statement or not last:
                     last = i + 1, j + 1
         our_rest = self._unexplained(ours[last[0] :], held.words) if last else []
         their_rest = self._unexplained(theirs[last[1] :], words) if last else []
@@ -156,7 +159,7 @@ class Comparer:
             "ends alike": float(bool(last) and not any(sizes)),
         }
         differing += zip(their_rest, our_rest, strict=False)
-        return signs, [(f'"{a.text}"', f'"{b.text}"') for a, b in differing[:1]]
+        return signs, [(a.quoted(), b.quoted()) for a, b in differing[:1]]
 
     def _unexplained(self, clauses: list[Clause], words: AbstractSet[str]) -> list[Clause]:
         return [c for c in clauses[:NEXT_CLAUSES] if self._share(c.words, words) < EXPLAINED]

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from ticketknn.errors import InputError
 from ticketknn.features import featurizer, identity
-from ticketknn.features.clauses import MACHINE_MARK
+from ticketknn.features.clauses import reads_like_a_program
 from ticketknn.features.featurizer import TEXT_BLOCKS, Field, Subject, term
 from ticketknn.features.reading import MOST_CHARACTERS, Reading, read_text_line
 from ticketknn.knn import Row
@@ -51,7 +51,7 @@ class Question(NamedTuple):
         if len(reading.lines) > LONGEST_ERROR and not self.logged:
             return "error" if reading.traces and reading.lines[0].is_error else "report"
         is_headed = self.header.level or self.header.stamp
-        if self.logged or is_headed or MACHINE_MARK.search(self.header.message):
+        if self.logged or is_headed or reads_like_a_program(self.header.message):
             return "error"
         return "typed" if len(reading.lines) == 1 else "error" if reading.traces else "report"
 
