@@ -79,7 +79,7 @@ class Mark(NamedTuple):
         """True of 503, ERESOLVE and AccessDenied, but not of a table's or a class's name."""
         if self.text.lstrip("-").isdecimal() or ERROR_CODE.fullmatch(self.text):
             return True
-        return reads_like_failure(" ".join(PART.compiled.findall(self.text)))
+        return reads_like_failure(" ".join(PART.findall(self.text)))
 
     def replaces(self, other: "Mark") -> bool:
         """Whether the two name different failures at the same place in a message."""
@@ -130,7 +130,7 @@ def dissect(patterns: Iterable[str]) -> Anatomy:
 
 @lru_cache(maxsize=1 << 12)
 def _dissect(pattern: str) -> Anatomy:
-    clauses = (_clause(text) for text in BOUNDARY.compiled.split(pattern))
+    clauses = (_clause(text) for text in BOUNDARY.split(pattern))
     return Anatomy(
         [clause for clause in clauses if clause.words],
         [name for name in map(_mark, NAME.finditer(pattern)) if name.text not in LEVEL_NAMES],
