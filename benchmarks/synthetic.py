@@ -64,7 +64,7 @@ def history_of(size: int, trackers: list[Tracker]) -> Path:
                     embedded = (Embedded("", vector) for _, vector in batch)
                     writer.put_vectors(dict(zip(numbers, embedded, strict=True)), recipe)
         # Every line comes many times over, so a cache without bounds makes indexing quicker.
-        usual, reading._read_cached = reading._read_cached, cache(reading._read)
+        usual, reading._read_cached = reading._read_cached, cache(reading.TextLine)
         history.engine.snapshot()
         reading._read_cached = usual
     return path
