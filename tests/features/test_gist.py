@@ -8,7 +8,7 @@ def test_a_short_passage_is_left_as_it_is():
 
 
 def test_after_the_opening_only_words_that_add_something_are_kept():
-    passage = f"{TITLE} {'The connections of checkout are failing. ' * 5}Reports hold them."
+    passage = f"{TITLE} {'The connections of checkout are failing. ' * 9}Reports hold them."
     assert gist(passage) == f"{TITLE} Reports hold them"
 
 

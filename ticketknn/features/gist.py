@@ -5,8 +5,8 @@ The word blocks see all of a ticket, so the embedding only has to say what the t
 
 from ticketknn.text.words import split_words
 
-MOST_CHARACTERS = 170
-"""This is a third of a usual passage. `benchmarks/accuracy.py --no-gists` shows what it costs."""
+MOST_CHARACTERS = 240
+"""This is half of a usual passage. `benchmarks/accuracy.py --no-gists` shows what it costs."""
 OPENING_WORDS = 10
 """About as many as a title has."""
 
