@@ -2,7 +2,7 @@
 
     python benchmarks/speed.py DATA WORK [PART...] [--most 1000000]
 
-The first run builds its histories in WORK. A million tickets take about half an hour and 8 GB.
+The first run builds its histories in WORK. A million tickets take about half an hour and 6 GB.
 """
 
 import json
@@ -15,19 +15,18 @@ import time
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import partial
-from itertools import islice
 from pathlib import Path
 from statistics import median
 from typing import NamedTuple
 
 import numpy as np
-from logs import FORMATS, entries
 from synthetic import history_of, unit_vectors
 from trackers import Tracker, arguments, read_trackers
 
 from ticketknn import History
 from ticketknn.backups import write_csv, write_jsonl
 from ticketknn.features.reading import read_text_line
+from ticketknn.index.statistics import evenly
 from ticketknn.ticket import Ticket
 
 OURS = (sys.executable, "-m", "ticketknn")
@@ -77,8 +76,8 @@ class Suite:
         self.largest = max(trackers, key=lambda tracker: len(tracker.tickets))
 
     def history(self, size: int) -> Path:
-        """With its index in the file cache, as plain's vectors are."""
-        db = history_of(size, self.trackers)
+        """It lacks the tracker that gives the queries. Its index is put in the file cache."""
+        db = history_of(size, [t for t in self.trackers if t is not self.largest])
         for segment in db.parent.glob(f"{db.name}.index/*"):
             segment.read_bytes()
         return db
@@ -143,7 +142,8 @@ class Suite:
         compare("1,000 distinct errors, 100,000", ours, self.plain_process(db, log, 1))
 
     def importing(self) -> None:
-        tickets = self.largest.tickets[::6]
+        every = self.largest.tickets
+        tickets = [every[i] for i in evenly(np.arange(len(every)), 10_000)]
         sample, db = self.saved("sample.jsonl", tickets), self.scratch / "sample.db"
         first, again = (run(*OURS, "import", sample, "--db", db) for _ in "12")
         peer = run(*PLAIN, "embed", sample, self.scratch / "sample.npy")
@@ -203,11 +203,6 @@ class Suite:
                 history.save(replace(t, team=t.service) for t in self.largest.tickets[:size])
             print(f"evaluate, {size:,}: {run(*OURS, 'evaluate', '--db', db)}")
 
-    def parsing(self) -> None:
-        for size in (100, 200_000):
-            log = "".join(FORMATS["text"](e) + "\n" for e in islice(entries(1.0), size))
-            print(f"parse, {size:,} errors: {run(*OURS, 'parse', stdin=log)}")
-
     def formats(self) -> None:
         import pandas as pd
 
@@ -234,7 +229,6 @@ PARTS = (
     "commands",
     "formats",
     "evaluating",
-    "parsing",
 )
 
 
