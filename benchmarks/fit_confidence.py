@@ -20,13 +20,13 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from calibrating import Example, fit_calibration, observe
 from companies import COMPANIES, LOOKALIKES, Company, answer
 from trackers import Tracker, arguments, read_trackers
 
 from ticketknn import History, Options, Query, Ticket
 from ticketknn.features.models import DEFAULT, model_name
 from ticketknn.index.statistics import evenly
-from ticketknn.learning.calibrating import Example, fit_calibration, observe
 from ticketknn.logs import LogFormat, open_log, read_events
 from ticketknn.search.confidence import FITTED, verdict_for
 from ticketknn.search.profile import shipped

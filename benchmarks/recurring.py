@@ -17,7 +17,7 @@ from trackers import Tracker, arguments, read_trackers
 
 from ticketknn.learning.grouping import LEAST_LIKENESS, find_groups
 from ticketknn.learning.labels import read_labels
-from ticketknn.text import mask
+from ticketknn.text.masks import mask
 
 THRESHOLDS = (0.45, LEAST_LIKENESS, 0.65)
 LEAST_FAMILY = 3

@@ -12,8 +12,8 @@ import sys
 import time
 from pathlib import Path
 
-from ticketknn.text import clean, redact
-from ticketknn.text.secrets import DOUBTED
+from ticketknn.text.controls import clean
+from ticketknn.text.secrets import DOUBTED, redact
 
 VALUES = {
     "password": "heron4lake",

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from ticketknn.backups import write_csv, write_jsonl
 from ticketknn.importers import read_export
 from ticketknn.importers.restoring import as_exported
-from ticketknn.text import clean
+from ticketknn.text.controls import clean
 from ticketknn.ticket import Fix, Sighting, TeamRecord, Ticket
 
 AWKWARD = ["=1+1", "'=1", "'", " -x", "<p>a</p>", "TODO", "Closed", "Total", '"a",\nb', "007"]

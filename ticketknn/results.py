@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Literal, get_args
 
 from ticketknn.errors import InputError
-from ticketknn.text import Level
+from ticketknn.text.levels import Level
 from ticketknn.ticket import Sighting, Status, Ticket
 
 if TYPE_CHECKING:

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from ticketknn.errors import InputError
 from ticketknn.logs import LogFormat, Summary, Totals, open_log, read_events, streams
 from ticketknn.logs.listing import read_batches
-from ticketknn.text import find_traces
+from ticketknn.text.traces import find_traces
 
 T = "2027-01-02T03:04:05Z"
 TRACEBACK = """\

@@ -3,7 +3,7 @@ import random
 import pytest
 
 from ticketknn.logs.variables import learn_variables
-from ticketknn.text import mask
+from ticketknn.text.masks import mask
 
 WORDS = ("ada", "bo", "cy", "di", "eve", "flo", "gus", "hal", "ida")
 

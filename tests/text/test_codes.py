@@ -1,6 +1,7 @@
 import pytest
 
-from ticketknn.text import find_status, reads_like_failure
+from ticketknn.text.codes import find_status
+from ticketknn.text.failures import reads_like_failure
 
 
 @pytest.mark.parametrize(

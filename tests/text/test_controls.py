@@ -1,6 +1,7 @@
 import pytest
 
-from ticketknn.text import clean, service_name
+from ticketknn.text.controls import clean
+from ticketknn.text.services import service_name
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,6 @@
 import pytest
 
-from ticketknn.text import mask
+from ticketknn.text.masks import mask
 
 
 @pytest.mark.parametrize(

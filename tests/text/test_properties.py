@@ -11,10 +11,12 @@ from hypothesis import strategies as st
 from support import seeded
 
 import ticketknn.text
-from ticketknn.text import clean, mask, read_line, redact
+from ticketknn.text.controls import clean
 from ticketknn.text.formats import FORMATS
-from ticketknn.text.masks import MASKS
+from ticketknn.text.masks import MASKS, mask
+from ticketknn.text.reader import read_line
 from ticketknn.text.regex import Regex
+from ticketknn.text.secrets import redact
 from ticketknn.text.secrets.shapes import SHAPES
 
 MEGABYTE = 1 << 20

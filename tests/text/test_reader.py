@@ -2,7 +2,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from ticketknn.text import read_line
+from ticketknn.text.reader import read_line
 from ticketknn.text.times import read_time
 
 T = "2027-01-02 03:04:05"

@@ -3,9 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import seeded
 
-from ticketknn.text import redact
 from ticketknn.text.scrubbing import redact_below
-from ticketknn.text.secrets import DOUBTED, REDACTED, names_secret
+from ticketknn.text.secrets import DOUBTED, REDACTED, names_secret, redact
 
 KEY_BODY = "FAKEfakeFAKEfake0000" * 3 + "FAKE"
 

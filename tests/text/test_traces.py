@@ -2,7 +2,8 @@ import json
 
 import pytest
 
-from ticketknn.text import Trace, find_traces, is_frame
+from ticketknn.text.frames import is_frame
+from ticketknn.text.traces import Trace, find_traces
 
 PYTHON = """\
 Traceback (most recent call last):

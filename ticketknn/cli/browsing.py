@@ -89,7 +89,7 @@ def list_command(
       ticketknn list --service checkout -n 10
     """
     from ticketknn.store.tables import batches
-    from ticketknn.text import service_name
+    from ticketknn.text.services import service_name
     from ticketknn.triage.layout import cut, screen_size, table
 
     def is_wanted(ticket: "Ticket") -> bool:

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
-from ticketknn.text import reads_like_failure
+from ticketknn.text.failures import reads_like_failure
 from ticketknn.text.regex import Match, Regex
 from ticketknn.text.words import IDEOGRAPHS, PART, PLACEHOLDER, split_words, without_placeholders
 

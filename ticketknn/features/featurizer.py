@@ -27,7 +27,7 @@ from xxhash import xxh3_64_intdigest, xxh32_intdigest
 from ticketknn.features.reading import Reading, TextLine
 from ticketknn.knn import Block, Categories, Terms, Vectors
 from ticketknn.knn.blocks import Indices
-from ticketknn.text import service_name
+from ticketknn.text.services import service_name
 from ticketknn.ticket import Status
 
 VERSION = 2

@@ -4,9 +4,10 @@ from collections.abc import Iterator
 
 from ticketknn.features.featurizer import Field, Subject, flags, term
 from ticketknn.features.reading import Reading, TextLine, read_text_line
-from ticketknn.text import Trace, service_name
 from ticketknn.text.alerts import read_alerts
 from ticketknn.text.regex import Regex
+from ticketknn.text.services import service_name
+from ticketknn.text.traces import Trace
 from ticketknn.ticket import Ticket
 
 HAS_TRACE = term(Field.FLAG, "trace")

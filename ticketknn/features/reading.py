@@ -5,18 +5,15 @@ from collections.abc import Iterator
 from functools import cached_property, lru_cache
 from itertools import chain
 
-from ticketknn.text import (
-    Trace,
-    find_traces,
-    is_frame,
-    mask,
-    read_line,
-    reads_like_failure,
-    severity,
-)
 from ticketknn.text.alerts import read_alerts
+from ticketknn.text.failures import reads_like_failure
+from ticketknn.text.frames import is_frame
+from ticketknn.text.levels import severity
 from ticketknn.text.margins import split_margin
+from ticketknn.text.masks import mask
+from ticketknn.text.reader import read_line
 from ticketknn.text.regex import Regex
+from ticketknn.text.traces import Trace, find_traces
 from ticketknn.text.words import find_values, split_words, without_placeholders
 
 MOST_CHARACTERS = 1_000_000

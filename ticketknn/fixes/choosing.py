@@ -2,8 +2,7 @@
 
 from collections.abc import Iterable
 
-from ticketknn.fixes.finder import find_remedy
-from ticketknn.fixes.remedy import Remedy
+from ticketknn.fixes.finder import Remedy, find_remedy
 from ticketknn.ticket import Ticket, microseconds
 
 AS_GOOD = 0.15

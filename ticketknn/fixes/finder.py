@@ -1,17 +1,30 @@
 """Decide what fixed a ticket: its recorded fix, one of its comments, or nothing."""
 
+from dataclasses import dataclass
 from functools import lru_cache
 
 from ticketknn.fixes.comments import read_comment, thread_signs
 from ticketknn.fixes.cues import all_cues
 from ticketknn.fixes.quoting import quote
-from ticketknn.fixes.remedy import Remedy
 from ticketknn.fixes.scorers import FixModel, chance, load_model, score_cues, score_signs
 from ticketknn.ticket import Fix, Ticket
 
 LEAST_CHANCE = 0.4
 """A text that is less likely than this to be a fix is not quoted. At this value recall and
 precision are about equal on real threads, as benchmarks/fit_fixes.py shows."""
+
+
+@dataclass(frozen=True, slots=True)
+class Remedy:
+    """A quotation that says what fixed a problem, and where it is from."""
+
+    text: str
+    ticket: str
+    """The id of the ticket that is quoted."""
+    comment: int | None
+    """Which comment is quoted, counting from 1. It is None for a recorded fix."""
+    score: float
+    """The estimated chance that the text is a real fix."""
 
 
 def find_remedy(ticket: Ticket, model: FixModel | None = None) -> Remedy | None:

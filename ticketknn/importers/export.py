@@ -6,7 +6,8 @@ from typing import Any, Literal
 from urllib.parse import quote
 
 from ticketknn.errors import InputError
-from ticketknn.text import clean, redact
+from ticketknn.text.controls import clean
+from ticketknn.text.secrets import redact
 from ticketknn.ticket import Ticket
 
 Record = dict[str, Any]

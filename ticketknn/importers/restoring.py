@@ -7,7 +7,7 @@ from typing import get_args
 from ticketknn.backups import JSON_FIELDS, unguarded
 from ticketknn.importers.export import Record
 from ticketknn.importers.values import well_formed
-from ticketknn.text import clean
+from ticketknn.text.controls import clean
 from ticketknn.ticket import FIELDS, Kind, RecordKind, TeamRecord, Ticket, Tracked, with_link_kept
 
 KINDS = get_args(Kind)

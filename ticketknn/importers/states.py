@@ -4,7 +4,7 @@ import re
 import unicodedata
 
 from ticketknn.importers.fields import folded, names
-from ticketknn.text import redact
+from ticketknn.text.secrets import redact
 from ticketknn.ticket import Status
 
 OUTCOMES = {

@@ -21,7 +21,8 @@ from ticketknn.ingest.sources import Sources
 from ticketknn.ingest.unnumbered import Unnumbered
 from ticketknn.logs import LogFormat
 from ticketknn.store.tables import Tables
-from ticketknn.text import reads_like_failure, redact
+from ticketknn.text.failures import reads_like_failure
+from ticketknn.text.secrets import redact
 from ticketknn.ticket import Ticket
 
 NOTE = "import "

@@ -10,7 +10,7 @@ from ticketknn.importers import Export, modified
 from ticketknn.ingest.sightings import timed_sightings
 from ticketknn.logs import DistinctError, LogFormat, Summary, open_log
 from ticketknn.store.tables import Tables
-from ticketknn.text import mask
+from ticketknn.text.masks import mask
 from ticketknn.ticket import Sighting, Status, Ticket
 
 SOURCE = "logs"

@@ -4,8 +4,9 @@ from dataclasses import replace
 
 from ticketknn.errors import InputError
 from ticketknn.store.rewriting import rewritten
-from ticketknn.text import clean, redact
+from ticketknn.text.controls import clean
 from ticketknn.text.scrubbing import redact_below, scrub_status, scrub_text
+from ticketknn.text.secrets import redact
 from ticketknn.ticket import Ticket
 
 SEPARATORS = (":", "\uff1a", "=", " is", "是", "为")

@@ -13,7 +13,7 @@ from ticketknn.results import Progress, Tally
 from ticketknn.store.local import LocalStore
 from ticketknn.store.tables import Embedded, batches
 from ticketknn.store.writer import Writer
-from ticketknn.text import clean
+from ticketknn.text.controls import clean
 from ticketknn.ticket import Ticket
 
 MOSTLY_READABLE = 0.5

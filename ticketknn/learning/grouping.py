@@ -17,8 +17,8 @@ from ticketknn.results import Query
 from ticketknn.search.holding import find_holders
 from ticketknn.search.question import ask
 from ticketknn.search.snapshot import Snapshot
-from ticketknn.text import find_traces
 from ticketknn.text.regex import Regex
+from ticketknn.text.traces import find_traces
 
 LEAST_LIKENESS = 0.55
 """Two tickets are one problem from this likeness. `benchmarks/recurring.py` shows the trade."""

@@ -11,7 +11,7 @@ from ticketknn.learning.labels import read_labels
 from ticketknn.results import Options
 from ticketknn.search.folding import newest_first
 from ticketknn.search.snapshot import Snapshot
-from ticketknn.text import service_name
+from ticketknn.text.services import service_name
 from ticketknn.ticket import UNDATED, Ticket, microseconds
 from ticketknn.triage.problem import Problem
 

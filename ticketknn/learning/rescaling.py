@@ -8,7 +8,6 @@ from scipy.special import expit  # type: ignore[import-untyped]
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss
 
-from ticketknn.learning.calibrating import RUNNER_UP_WEIGHT
 from ticketknn.learning.cases import Case
 from ticketknn.search.confidence import log_odds
 from ticketknn.search.judging import MOST_READ, judge
@@ -23,6 +22,8 @@ PRIOR_OUTCOMES = 200
 PRIOR_ODDS = np.linspace(-3, 3, 13)
 NEW_WEIGHT = 0.5
 """One error is taken to be new for every two that have a precedent."""
+RUNNER_UP_WEIGHT = 0.4
+"""Most answers hang on the first candidate, so the others count for less."""
 UNCHANGED = 1.0, 0.0
 
 

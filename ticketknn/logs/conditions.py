@@ -3,9 +3,9 @@
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
-from ticketknn.text import Level, reads_like_failure
 from ticketknn.text.chatter import is_closing
-from ticketknn.text.failures import reports_failure
+from ticketknn.text.failures import reads_like_failure, reports_failure
+from ticketknn.text.levels import Level
 from ticketknn.text.regex import Regex
 
 Record: TypeAlias = dict[str, str | None]

@@ -9,7 +9,7 @@ from datetime import date, datetime, timedelta
 from typing import NamedTuple
 
 from ticketknn.logs.events import Event
-from ticketknn.text import severity
+from ticketknn.text.levels import severity
 
 MOST_BUCKETS = 96
 MOST_DAYS = 3660

@@ -5,8 +5,11 @@ from ticketknn.logs.gathering import Body
 from ticketknn.logs.joining import continues
 from ticketknn.logs.parts import LONGEST_HELD, LONGEST_MESSAGE, part_of
 from ticketknn.logs.telling import tell
-from ticketknn.text import Level, Line, mask, redact, severity
 from ticketknn.text.failures import names_fault
+from ticketknn.text.levels import Level, severity
+from ticketknn.text.line import Line
+from ticketknn.text.masks import mask
+from ticketknn.text.secrets import redact
 
 LINE_BREAK = "\f"
 """Stands between the lines of a paragraph. Cleaned text has none of its own."""

@@ -4,7 +4,7 @@ from datetime import datetime
 from hashlib import blake2b
 from typing import Any, NamedTuple
 
-from ticketknn.text import Level
+from ticketknn.text.levels import Level
 
 
 class Event(NamedTuple):

@@ -1,8 +1,8 @@
 """What is known of an event's lines so far, in a size that does not grow with them."""
 
 from ticketknn.logs.parts import LONGEST_HELD, Part
-from ticketknn.text import Level, severity
 from ticketknn.text.frames import GO_CALL
+from ticketknn.text.levels import Level, severity
 from ticketknn.text.regex import Regex
 from ticketknn.text.traces import TRACEBACK, TraceReader, with_detail
 

@@ -7,9 +7,9 @@ A tool lays a failure out for a reader, by indentation, margins, headings and bl
 from ticketknn.logs.gathering import Body
 from ticketknn.logs.parts import Part, outline_of
 from ticketknn.logs.telling import MOST_FURTHER_LINES
-from ticketknn.text import severity
 from ticketknn.text.failures import DIAGNOSTIC, NO_NEWS, states_failure
 from ticketknn.text.frames import GO_CALL, read_frame
+from ticketknn.text.levels import severity
 from ticketknn.text.regex import Regex
 from ticketknn.text.traces import PYTHON_EXCEPTION, PYTHON_LINKS, RUBY_EXCEPTION, TRACEBACK
 

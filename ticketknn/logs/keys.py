@@ -5,8 +5,9 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from ticketknn.logs.prefixes import AGREEMENT, TIME_CELL
-from ticketknn.text import Line, redact
 from ticketknn.text.levels import read_level
+from ticketknn.text.line import Line
+from ticketknn.text.secrets import redact
 from ticketknn.text.structured import flatten, meaning, read_record
 
 _Record = dict[str, Any]

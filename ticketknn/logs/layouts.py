@@ -18,8 +18,9 @@ from ticketknn.logs.tags import (
     learn_tags,
     without_tags,
 )
-from ticketknn.text import Line, clean
+from ticketknn.text.controls import clean
 from ticketknn.text.formats import line_from_groups
+from ticketknn.text.line import Line
 from ticketknn.text.reader import unwrap
 from ticketknn.text.regex import Regex
 from ticketknn.text.structured import parse_record, read_record

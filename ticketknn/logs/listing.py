@@ -14,7 +14,7 @@ from ticketknn.logs.scanner import Scanner
 from ticketknn.logs.settings import LogFormat
 from ticketknn.logs.totals import Totals
 from ticketknn.logs.variables import NEW_PATTERNS_PER_LESSON, learn_variables
-from ticketknn.text import Level
+from ticketknn.text.levels import Level
 
 SPOOL_BYTES = 1 << 25
 MOST_PATTERNS = 20_000

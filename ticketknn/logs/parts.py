@@ -3,9 +3,10 @@
 from functools import cached_property, lru_cache
 
 from ticketknn.logs.events import status_level
-from ticketknn.text import Line, severity
 from ticketknn.text.chatter import EXCERPT, is_advice, is_closing
 from ticketknn.text.failures import FAILED_TEST, reports_failure, states_failure
+from ticketknn.text.levels import severity
+from ticketknn.text.line import Line
 from ticketknn.text.margins import split_margin
 from ticketknn.text.regex import Regex
 from ticketknn.text.traces import EXCEPTION, continues_trace

@@ -9,11 +9,14 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
-from ticketknn.text import Line, read_line, reads_like_failure, service_name
+from ticketknn.text.failures import reads_like_failure
 from ticketknn.text.frames import read_frame
 from ticketknn.text.headers import SERVICE
 from ticketknn.text.levels import LEVEL_WORDS
+from ticketknn.text.line import Line
+from ticketknn.text.reader import read_line
 from ticketknn.text.regex import Regex
+from ticketknn.text.services import service_name
 from ticketknn.text.times import CLOCK, EPOCH_TIME, NAMED_TIME, NUMERIC_TIME
 
 AGREEMENT = 0.9

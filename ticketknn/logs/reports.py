@@ -14,8 +14,8 @@ from ticketknn.logs.conditions import (
     read_row,
     read_unit_status,
 )
-from ticketknn.text import read_line
 from ticketknn.text.alerts import HEADLINE, is_alert_line, read_alerts
+from ticketknn.text.reader import read_line
 from ticketknn.text.regex import Regex
 from ticketknn.text.traces import TRACEBACK
 

@@ -18,7 +18,8 @@ from ticketknn.logs.settings import LogFormat
 from ticketknn.logs.streams import read_text, whole_lines
 from ticketknn.logs.totals import Totals
 from ticketknn.logs.wrapped import LongLines, is_other_json, lines_in
-from ticketknn.text import Line, redact
+from ticketknn.text.line import Line
+from ticketknn.text.secrets import redact
 from ticketknn.text.structured import WITHHELD, parse_record
 
 if TYPE_CHECKING:

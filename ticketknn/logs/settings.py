@@ -6,9 +6,10 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from ticketknn.errors import InputError
-from ticketknn.text import LEVELS, Level, Line, read_line, severity
 from ticketknn.text.formats import line_from_groups, read_format
-from ticketknn.text.reader import unwrap
+from ticketknn.text.levels import LEVELS, Level, severity
+from ticketknn.text.line import Line
+from ticketknn.text.reader import read_line, unwrap
 from ticketknn.text.regex import Regex
 from ticketknn.text.structured import FIELDS
 

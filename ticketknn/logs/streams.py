@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from ticketknn.errors import InputError
-from ticketknn.text import clean
+from ticketknn.text.controls import clean
 from ticketknn.text.encodings import guess_encoding
 
 BLOCK_BYTES = 1 << 18

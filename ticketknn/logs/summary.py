@@ -17,7 +17,7 @@ from ticketknn.logs.scanner import Scanner
 from ticketknn.logs.settings import LogFormat
 from ticketknn.logs.totals import Totals
 from ticketknn.logs.variables import NEW_PATTERNS_PER_LESSON, learn_variables
-from ticketknn.text import Level
+from ticketknn.text.levels import Level
 from ticketknn.text.times import read_seconds
 
 MOST_ERRORS = 5000

@@ -5,8 +5,9 @@ from collections import Counter
 from collections.abc import Sequence
 
 from ticketknn.logs.prefixes import AGREEMENT, signs_in
-from ticketknn.text import Line, find_status, reads_like_failure
-from ticketknn.text.codes import METHODS
+from ticketknn.text.codes import METHODS, find_status
+from ticketknn.text.failures import reads_like_failure
+from ticketknn.text.line import Line
 from ticketknn.text.regex import Regex
 from ticketknn.text.secrets import names_secret
 

@@ -3,10 +3,9 @@
 from collections.abc import Sequence
 
 from ticketknn.logs.gathering import Body
-from ticketknn.text import Trace
 from ticketknn.text.chatter import own_words
 from ticketknn.text.failures import EXCEPTION_NAME, names_fault, reports_failure
-from ticketknn.text.traces import EXCEPTION, PYTHON_EXCEPTION, TRACEBACK
+from ticketknn.text.traces import EXCEPTION, PYTHON_EXCEPTION, TRACEBACK, Trace
 
 MOST_FURTHER_LINES = 3
 ENOUGH_WORDS = 4

@@ -11,7 +11,7 @@ from functools import lru_cache
 from itertools import chain
 from typing import NamedTuple
 
-from ticketknn.text import reads_like_failure
+from ticketknn.text.failures import reads_like_failure
 from ticketknn.text.masks import SOURCE_SUFFIXES, looks_random
 from ticketknn.text.regex import Regex
 

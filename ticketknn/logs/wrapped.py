@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from ticketknn.logs.replies import unpack
-from ticketknn.text import Line
+from ticketknn.text.line import Line
 from ticketknn.text.reader import unwrap
 from ticketknn.text.regex import Regex
 from ticketknn.text.structured import WITHHELD, read_record

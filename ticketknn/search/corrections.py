@@ -13,7 +13,7 @@ from ticketknn.knn.blocks import Mask
 from ticketknn.search.question import Question
 from ticketknn.search.snapshot import Snapshot
 from ticketknn.store.links import incidents
-from ticketknn.text import service_name
+from ticketknn.text.services import service_name
 from ticketknn.ticket import Correction, Key, Status
 
 LEAST_CAUSE_WORDS = 4

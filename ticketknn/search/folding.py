@@ -11,7 +11,7 @@ from ticketknn.search.judging import Judged
 from ticketknn.search.snapshot import Snapshot
 from ticketknn.store.links import incidents
 from ticketknn.store.tables import batches
-from ticketknn.text import service_name
+from ticketknn.text.services import service_name
 from ticketknn.ticket import Key, Ticket, microseconds
 
 

@@ -12,8 +12,9 @@ from ticketknn.results import Query, Result
 from ticketknn.search.confidence import Voice
 from ticketknn.search.profile import Shape
 from ticketknn.search.snapshot import Snapshot
-from ticketknn.text import Line, read_line
 from ticketknn.text.alerts import read_alerts
+from ticketknn.text.line import Line
+from ticketknn.text.reader import read_line
 from ticketknn.text.scrubbing import scrub_status, scrub_text
 from ticketknn.text.traces import is_boilerplate
 from ticketknn.text.words import split_words

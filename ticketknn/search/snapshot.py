@@ -15,7 +15,7 @@ from ticketknn.knn.blocks import Indices, Mask
 from ticketknn.knn.neighbours import MOST_EXACT_ROWS
 from ticketknn.results import Options
 from ticketknn.store.tables import Tables
-from ticketknn.text import service_name
+from ticketknn.text.services import service_name
 from ticketknn.ticket import UNDATED, Key, Ticket, microseconds
 
 

@@ -10,8 +10,8 @@ from ticketknn.history import History
 from ticketknn.server.chat import Chat
 from ticketknn.server.journal import log, surviving
 from ticketknn.server.message import chat_message
-from ticketknn.text import mask
 from ticketknn.text.alerts import Alert
+from ticketknn.text.masks import mask
 from ticketknn.triage.phrases import counted
 
 MOST_WAITING = 100

@@ -5,7 +5,7 @@ from collections.abc import Collection
 
 from ticketknn.errors import InputError
 from ticketknn.store.tables import Stored, Tables
-from ticketknn.text import clean
+from ticketknn.text.controls import clean
 from ticketknn.text.scrubbing import scrub_text
 from ticketknn.ticket import Key, TeamRecord
 

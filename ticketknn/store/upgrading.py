@@ -8,7 +8,7 @@ from ticketknn.store.recorded import apply, separate
 from ticketknn.store.rewriting import rewritten, searched
 from ticketknn.store.tables import Stored, Tables
 from ticketknn.store.writer import Writer
-from ticketknn.text import redact
+from ticketknn.text.secrets import redact
 from ticketknn.ticket import Key, TeamRecord, with_link_kept
 
 MOST_IDS_NAMED = 10

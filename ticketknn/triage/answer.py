@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Literal, Self
 
 from ticketknn.results import Info, Options, Query, Result
-from ticketknn.text import severity
+from ticketknn.text.levels import severity
 from ticketknn.triage import phrases
 from ticketknn.triage.finding import Finding
 from ticketknn.triage.json_records import to_record

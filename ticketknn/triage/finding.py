@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Self
 
 from ticketknn.results import Result
-from ticketknn.text import Level
+from ticketknn.text.levels import Level
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,7 +4,7 @@ from datetime import datetime
 from typing import Any
 
 from ticketknn.fixes.choosing import best_remedy
-from ticketknn.fixes.remedy import Remedy
+from ticketknn.fixes.finder import Remedy
 from ticketknn.results import Match, Result
 from ticketknn.search.evidence import find_evidence
 from ticketknn.ticket import Ticket

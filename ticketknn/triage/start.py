@@ -8,7 +8,7 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from ticketknn.logs import DistinctError, Summary
-from ticketknn.text import severity
+from ticketknn.text.levels import severity
 from ticketknn.triage.phrases import counted
 from ticketknn.triage.signs import (
     LONGEST_SPAN,

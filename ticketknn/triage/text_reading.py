@@ -3,8 +3,8 @@
 from io import StringIO
 
 from ticketknn.results import Query
-from ticketknn.text import read_line
 from ticketknn.text.alerts import read_alerts
+from ticketknn.text.reader import read_line
 from ticketknn.ticket import Status
 from ticketknn.triage.answer import Answer, Search
 from ticketknn.triage.finding import Finding

@@ -6,6 +6,7 @@ from typing import NamedTuple, get_args
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
+from ticketknn.learning.rescaling import RUNNER_UP_WEIGHT
 from ticketknn.results import Options, Query
 from ticketknn.search.confidence import Calibration, Regression, Signs, Voice
 from ticketknn.search.judging import MOST_READ, judge
@@ -18,8 +19,6 @@ VOICES: tuple[Voice, ...] = get_args(Voice)
 OWN_SHARE = 0.6
 """Each voice's coefficients are shared ones plus its own. Scaling the signs for its own by this
 makes those costlier, so that a voice with few examples stays near the others."""
-RUNNER_UP_WEIGHT = 0.4
-"""Most answers hang on the first candidate, so the others count for less."""
 INVERSE_PENALTY = 3.0
 
 
