@@ -4,6 +4,7 @@ from hypothesis import strategies as st
 from support import seeded
 
 from ticketknn.knn import Space, Standardizer, Terms, Vectors
+from ticketknn.knn.columns import Column
 from ticketknn.knn.terms import Postings
 from ticketknn.knn.vectors import Packed, Whitening, _dots, quantize
 
@@ -62,3 +63,11 @@ def test_the_shortlist_keeps_the_exact_neighbours_and_their_distances():
 def test_the_largest_products_do_not_overflow():
     rows = np.array([[127] * 1024, [-127] * 1024], np.int8)
     assert _dots(rows[0], rows).tolist() == [127 * 127 * 1024, -127 * 127 * 1024]
+
+
+def test_a_column_in_parts_gives_what_the_whole_one_does():
+    whole = np.arange(100, 110)
+    column = Column([whole[:4], whole[4:5], whole[5:]])
+    for rows in ([], [4], [9, 0, 4, 3, 5, 5]):
+        assert column[np.array(rows, int)].tolist() == whole[rows].tolist()
+    assert np.asarray(column).tolist() == whole.tolist()

@@ -43,10 +43,10 @@ def test_an_index_that_would_now_come_out_otherwise_is_rebuilt(history, segment,
 
 
 def test_an_upgrade_embeds_only_the_text_that_changed(history, segment, monkeypatch):
-    def embed(self, passages, **options):
-        passages = list(passages)
-        embedded.extend(filter(None, (passage.text for passage in passages)))
-        return usual_embed(self, passages, **options)
+    def embed(self, texts):
+        texts = list(texts)
+        embedded.extend(filter(None, texts))
+        return usual_embed(self, texts)
 
     def passage(self):
         return usual_passage(self).replace("coupon", "voucher")

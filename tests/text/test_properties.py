@@ -10,14 +10,19 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import seeded
 
-import ticketknn.text
+import ticketknn
+from ticketknn.text.codes import find_status
 from ticketknn.text.controls import clean
+from ticketknn.text.failures import reads_like_failure
 from ticketknn.text.formats import FORMATS
+from ticketknn.text.frames import is_frame
 from ticketknn.text.masks import MASKS, mask
 from ticketknn.text.reader import read_line
 from ticketknn.text.regex import Regex
 from ticketknn.text.secrets import redact
 from ticketknn.text.secrets.shapes import SHAPES
+from ticketknn.text.services import service_name
+from ticketknn.text.traces import find_traces
 
 MEGABYTE = 1 << 20
 PATIENCE = 20
@@ -48,8 +53,17 @@ def regexes(*, of_lines):
 REGEXES = regexes(of_lines=True)
 SEARCHING = {x: name for x, name in regexes(of_lines=False).items() if x not in REGEXES}
 EXAMPLES = [regex.example for regex in REGEXES]
-FUNCTIONS = [getattr(ticketknn.text, name) for name in ticketknn.text.__all__ if name.islower()]
-FUNCTIONS.remove(ticketknn.text.severity)
+FUNCTIONS = [
+    clean,
+    find_status,
+    find_traces,
+    is_frame,
+    mask,
+    read_line,
+    reads_like_failure,
+    redact,
+    service_name,
+]
 
 log_like = st.lists(st.sampled_from(EXAMPLES) | st.text(max_size=8), max_size=5).map(" ".join)
 

@@ -161,6 +161,7 @@ def main() -> NoReturn:
 
 def _end(status: int) -> NoReturn:
     """End the process without taking its modules apart, which costs a twentieth of a query."""
-    sys.stdout.flush()
-    sys.stderr.flush()
+    for stream in (sys.stdout, sys.stderr):
+        if not stream.closed:
+            stream.flush()
     os._exit(status)

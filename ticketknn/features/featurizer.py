@@ -17,16 +17,16 @@ No timestamp reaches a block: headers are stripped, and times within a line are 
 
 import math
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from enum import IntEnum
 from itertools import chain
 from typing import Any, NamedTuple
 
+from numpy.typing import ArrayLike
 from xxhash import xxh3_64_intdigest, xxh32_intdigest
 
 from ticketknn.features.reading import Reading, TextLine
 from ticketknn.knn import Block, Categories, Terms, Vectors
-from ticketknn.knn.blocks import Indices
 from ticketknn.text.services import service_name
 from ticketknn.ticket import Status
 
@@ -112,7 +112,7 @@ def query_row(subject: Subject, vector: Any) -> dict[str, Any]:
 
 
 def make_blocks(
-    vectors: Vectors, words: Terms, column: Callable[[str], Indices]
+    vectors: Vectors, words: Terms, columns: Mapping[str, ArrayLike]
 ) -> dict[str, Block]:
     """The stored rows, as the core sees them."""
     weighted, held = words._replace(weighted=True), words
@@ -123,7 +123,7 @@ def make_blocks(
         "headline": held,
         "phrases": held,
         "values": weighted,
-        **{name: Categories(column(name)) for name in ONE_HOT_BLOCKS},
+        **{name: Categories(columns[name]) for name in ONE_HOT_BLOCKS},
     }
 
 

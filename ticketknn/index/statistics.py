@@ -47,7 +47,7 @@ def fit(index: Index, tables: Tables) -> None:
         blocks = featurizer.make_blocks(
             Vectors([sample.vectors], index.whitening),
             Terms([sample.postings]),
-            sample.columns.__getitem__,
+            sample.columns,
         )
         index.variances = Standardizer(PRIOR_ROWS, NEUTRAL_VARIANCE).fit(blocks, queries).variances
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 Floats = NDArray[np.floating[Any]]
 Indices = NDArray[np.integer[Any]]
@@ -34,10 +34,11 @@ class Categories(NamedTuple):
     half as far from any.
     """
 
-    codes: Indices
+    codes: ArrayLike
 
     def squared_distances(self, value: int) -> Floats:
-        squared: Floats = np.where(self.codes == 0, np.float32(0.5), self.codes != value)
+        codes = np.asarray(self.codes)
+        squared: Floats = np.where(codes == 0, np.float32(0.5), codes != value)
         return squared
 
 

@@ -6,8 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from ticketknn.knn.blocks import Block, Floats, Indices, Mask, Row
+from ticketknn.knn.columns import Column
 from ticketknn.knn.standardizer import Standardizer
 from ticketknn.knn.vectors import Vectors
+
+Ties = Indices | Column | None
 
 MOST_EXACT_ROWS = 5_000
 SHORTLIST = 1_000
@@ -66,16 +69,14 @@ class Distances:
                 self._parts[name] *= unexplained[name]
         self._squared = self._total(self._parts)
 
-    def nearest(
-        self, k: int, allowed: Mask | None = None, ties: Indices | None = None
-    ) -> Neighbours:
+    def nearest(self, k: int, allowed: Mask | None = None, ties: Ties = None) -> Neighbours:
         """The `k` nearest of the `allowed` rows. Of equal ones, the larger of `ties` is first."""
         squared = self._squared if allowed is None else np.where(allowed, self._squared, np.inf)
         listed = max(SHORTLIST, SHORTLIST_PER_NEIGHBOUR * k) if self._estimated else k
         rows = smallest(squared, listed, ties)
         return self.among(np.sort(rows), k, ties)
 
-    def among(self, rows: Indices, k: int, ties: Indices | None = None) -> Neighbours:
+    def among(self, rows: Indices, k: int, ties: Ties = None) -> Neighbours:
         """The `k` nearest of some rows, which must ascend. Nothing here is estimated."""
         parts = {name: part[rows] for name, part in self._parts.items()}
         for name, block in self._estimated.items() if len(rows) else ():
@@ -94,7 +95,7 @@ class Distances:
         return total
 
 
-def smallest(values: Floats, k: int, ties: Indices | None = None) -> Indices:
+def smallest(values: Floats, k: int, ties: Ties = None) -> Indices:
     """The positions of the `k` smallest finite values, in order, without sorting the rest.
 
     Of equal values, the one with the larger of `ties` comes first, and then the earlier one.

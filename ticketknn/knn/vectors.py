@@ -93,11 +93,9 @@ class Vectors:
         """
         probe, slope, offset = self._probe(value)
         signs = _signs(probe[None])
-        differing = [np.bitwise_count(p.signs ^ signs).sum(0, np.uint16) for p in self.parts]
         cosines = np.cos(np.linspace(0, np.pi, len(probe) + 1))
-        squared = 1 + offset - slope * np.linalg.norm(probe) * cosines
-        estimates: Floats = squared.astype(np.float32).take(np.concatenate(differing))
-        return estimates
+        squared = (1 + offset - slope * np.linalg.norm(probe) * cosines).astype(np.float32)
+        return np.concatenate([squared.take(_differing(p.signs, signs)) for p in self.parts])
 
     def _probe(self, value: Bytes) -> tuple[Bytes, float, float]:
         """A row x has the similarity `slope · (probe · x) - offset`."""
@@ -112,6 +110,14 @@ def _signs(values: Bytes) -> NDArray[np.uint64]:
     bits = np.zeros((len(values), -(-values.shape[1] // 64) * 64), bool)
     bits[:, : values.shape[1]] = values > 0
     return np.ascontiguousarray(np.packbits(bits, axis=1).view(np.uint64).T)
+
+
+def _differing(rows: NDArray[np.uint64], signs: NDArray[np.uint64]) -> NDArray[np.uint16]:
+    """Count 64 signs at a time, so that what is made on the way stays in the processor's cache."""
+    counts = np.zeros(rows.shape[1], np.uint16)
+    for stored, asked in zip(rows, signs, strict=True):
+        counts += np.bitwise_count(stored ^ asked)
+    return counts
 
 
 def _dots(query: Bytes, rows: Bytes) -> NDArray[np.float32]:

@@ -58,7 +58,8 @@ def _exact_holders(snapshot: Snapshot, subject: Subject) -> Indices:
         rows = snapshot.holders(term(Field.TRACE, identity.trace_key(trace)))
         if identity.has_message(trace.root):  # a ticket may quote the cause without frames
             quoting = snapshot.line_holders(read_text_line(trace.root).key)
-            rows = np.union1d(rows, np.setdiff1d(quoting, snapshot.holders(identity.HAS_TRACE)))
+            traced = snapshot.holders(identity.HAS_TRACE)  # These include all of `rows`.
+            rows = np.sort(np.append(rows, np.setdiff1d(quoting, traced, assume_unique=True)))
     else:
         keys = (line.key for line in reading.lines if line.key)
         rows = snapshot.line_holders(next(keys, ""))
@@ -76,7 +77,7 @@ def _is_generic(snapshot: Snapshot, question: Question, rows: Indices) -> bool:
         return True
     is_long = len(question.row.get("words", ())) >= LONG_ERROR_WORDS
     most = MOST_INCIDENTS_OF_A_LONG_ERROR if is_long else MOST_INCIDENTS
-    families = dict(zip(snapshot.column("family")[rows].tolist(), rows.tolist(), strict=True))
+    families = dict(zip(snapshot.columns["family"][rows].tolist(), rows.tolist(), strict=True))
     if not most < len(families) <= MOST_LINKED_HOLDERS:
         return len(families) > most
     tickets = [t for t in snapshot.tickets(families.values()).values() if t.kind == "ticket"]

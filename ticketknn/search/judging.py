@@ -134,8 +134,8 @@ def _earners(
         holders = snapshot.line_holders(line.key)
     else:
         return None
-    repeats = holders[snapshot.column("family")[holders] == candidate.family]
-    return np.union1d(repeats, candidate.row)
+    repeats = holders[snapshot.columns["family"][holders] == candidate.family]
+    return np.array(sorted({*repeats.tolist(), candidate.row}))  # np.union1d imports numpy.ma
 
 
 def _shares(parts: dict[str, float]) -> dict[str, float]:

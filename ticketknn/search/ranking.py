@@ -68,7 +68,7 @@ def _nearest(
     k: int,
     pinned: Sequence[int],
 ) -> list[Candidate]:
-    created, families = snapshot.column("created"), snapshot.column("family")
+    created, families = snapshot.columns["created"], snapshot.columns["family"]
     farthest, holders = sum(distances.factors.values()), set(holding.exact.tolist())
     found: dict[int, Candidate] = {}
 

@@ -1,7 +1,7 @@
 """One state of a history, which never changes, so that any number of threads can search it."""
 
 from collections.abc import Collection, Iterable
-from functools import cache, reduce
+from functools import reduce
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from ticketknn.index.manifest import Index
 from ticketknn.index.statistics import NEUTRAL_VARIANCE
 from ticketknn.knn import Standardizer, Terms, Vectors
 from ticketknn.knn.blocks import Indices, Mask
+from ticketknn.knn.columns import Column
 from ticketknn.knn.neighbours import MOST_EXACT_ROWS
 from ticketknn.results import Options
 from ticketknn.store.tables import Tables
@@ -33,14 +34,21 @@ class Snapshot:
         assert fitted.whitening is not None, "an index with rows has been fitted"
         self.tables, self.embedder, self.index = tables, embedder, index
         self.most_exact_rows = MOST_EXACT_ROWS
-        self.column = cache(index.column)
+        self.columns = {
+            name: Column([segment.columns[name] for segment in index.segments])
+            for name in index.segments[0].columns
+        }
         self.terms = Terms(index.postings, training=training.postings if training else None)
         self.vectors = Vectors(index.vectors, fitted.whitening)
         self.holders = self.terms.holders
         self.corrections = tables.corrections()
         self.logs = self.holders(identity.IS_LOG)
-        self.blocks = featurizer.make_blocks(self.vectors, self.terms, self.column)
+        self.blocks = featurizer.make_blocks(self.vectors, self.terms, self.columns)
         self.standardizer = Standardizer(neutral=NEUTRAL_VARIANCE, variances=fitted.variances)
+
+    def column(self, name: str) -> Indices:
+        """A whole column. For a few rows, `columns` is quicker."""
+        return np.asarray(self.columns[name])
 
     def allowed(self, options: Options) -> Mask | None:
         """The rows that the filters leave, or None for all. Remembered logs are never matches."""
@@ -65,12 +73,12 @@ class Snapshot:
 
     def compatible(self, rows: Indices, block: str, code: int) -> Indices:
         """Those of `rows` that do not have another category in a one-hot block."""
-        return rows[np.isin(self.column(block)[rows], (0, code))] if code else rows
+        return rows[np.isin(self.columns[block][rows], (0, code))] if code else rows
 
     def tickets(self, rows: Iterable[int]) -> dict[int, Ticket]:
         """The ticket of each row. One that has been removed since is left out."""
-        numbers = self.column("number")
-        row_of = {int(numbers[row]): row for row in rows}
+        wanted = np.fromiter(rows, np.intp)
+        row_of = dict(zip(self.columns["number"][wanted].tolist(), wanted.tolist(), strict=True))
         return {row_of[n]: ticket for n, ticket in sorted(self.tables.where_in("number", row_of))}
 
     def rows(self, keys: Collection[Key]) -> dict[Key, int]:
