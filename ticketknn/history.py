@@ -304,10 +304,10 @@ class History:
         self.store.refresh()
         return self._info()
 
-    def _info(self) -> Info:
+    def _info(self, total: int | None = None) -> Info:
         settings = self.store.local.settings()
         imported = datetime.fromisoformat(settings["imported"]) if "imported" in settings else None
-        return Info(self.store.name, self.store.local.count(), settings.get("model"), imported)
+        return Info(self.store.name, self.store.local.count(total), settings.get("model"), imported)
 
     def _answer(self, triage: Callable[["Search"], "Answer"], options: dict[str, Any]) -> "Answer":
         """Run a triage, and add to its answer what is known of the history that it searched."""
@@ -322,8 +322,7 @@ class History:
 
         answer = triage(search)
         has_new = not all(finding.result.similar for finding in answer.findings)
-        searched, learnt = (
-            self._info() if has_new else None,
-            Learnt.read(self.store.local.settings()),
-        )
+        snapshot = self.engine.snapshot() if has_new else None
+        searched = self._info(len(snapshot.index) if snapshot else None) if has_new else None
+        learnt = Learnt.read(self.store.local.settings())
         return replace(answer, searched=searched, outage=outage, learnt=learnt, options=chosen)

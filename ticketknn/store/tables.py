@@ -67,14 +67,17 @@ class Tables:
     def note(self, name: str, value: str) -> None:
         self._run(UPSERT.format("tk_notes"), name, value)
 
-    def count(self) -> dict[str, int]:
-        """Count tickets by kind. Plain tickets are found by subtraction, which is quicker."""
-        others = "SELECT kind, count(*) FROM tk_tickets WHERE kind <> 'ticket' GROUP BY kind"
-        counts = dict(
-            self._run(f"{others} UNION ALL SELECT 'all', (SELECT count(*) FROM tk_tickets)")
-        )
-        rest = counts.pop("all") - sum(counts.values())
-        return counts | {"ticket": rest} if rest else counts
+    def count(self, total: int | None = None) -> dict[str, int]:
+        """Count tickets by kind. Plain tickets are found by subtraction, which is quicker.
+
+        Counting a million takes milliseconds, so a caller that knows the `total` passes it.
+        """
+        sql = "SELECT kind, count(*) FROM tk_tickets WHERE kind <> 'ticket' GROUP BY kind"
+        counts = dict(self._run(sql))
+        if total is None:
+            total = self._run("SELECT count(*) FROM tk_tickets")[0][0]
+        rest = total - sum(counts.values())
+        return counts | {"ticket": rest} if rest > 0 else counts
 
     def count_after(self, number: int) -> int:
         count: int = self._run("SELECT count(*) FROM tk_tickets WHERE number > ?", number)[0][0]
