@@ -105,6 +105,10 @@ def similar_command(
     if as_json and markdown:
         raise click.UsageError("Give either --json or --markdown.")
 
+    # Deep inside other imports, numpy's own calls straddle two chunks of Python's stack. The
+    # second chunk is then mapped and unmapped a thousand times, which takes 20 ms.
+    import numpy  # noqa: F401
+
     from ticketknn.cli import last_summary
     from ticketknn.cli.rendering import View
 

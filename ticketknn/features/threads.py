@@ -18,15 +18,20 @@ MOST_THREADS = 16
 """A container may see far more cores than it is allowed to keep busy."""
 
 
-def parallel_map(function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
-    """Like `map`. The threads go on while the caller makes an item or uses a result."""
+def parallel_map(
+    function: Callable[[T], R], items: Iterable[T], *, spare_cores: int = 0
+) -> Iterator[R]:
+    """Like `map`. The threads go on while the caller makes an item or uses a result.
+
+    A caller that has as much to do as a thread is quicker with a spare core of its own.
+    """
     rest = iter(items)
     yield from map(function, islice(rest, FEW))
     if not (following := list(islice(rest, 1))):
         return
     from concurrent.futures import Future, ThreadPoolExecutor
 
-    with ThreadPoolExecutor(min(_cores(), MOST_THREADS)) as pool:
+    with ThreadPoolExecutor(min(_cores() - spare_cores, MOST_THREADS) or 1) as pool:
         started: deque[Future[R]] = deque()
         for item in chain(following, rest):
             started.append(pool.submit(function, item))

@@ -32,7 +32,7 @@ def search_all(
     snapshot: Snapshot | None, queries: Iterable[Query], options: Options, profile: Profile
 ) -> list[Result]:
     """Later queries are embedded on other threads while this one answers the earlier ones."""
-    questions = parallel_map(partial(ask, snapshot), queries)
+    questions = parallel_map(partial(ask, snapshot), queries, spare_cores=1)
     return [answer(snapshot, question, options, profile) for question in questions]
 
 
