@@ -2,8 +2,8 @@
 
     python benchmarks/shortlist.py DATA WORK
 
-All the trackers' real tickets form one history. It is searched exactly, and then by shortlist. So
-is a synthetic history of a million, where the shortlist is a far smaller share.
+The largest tracker is searched exactly, and then by shortlist. So is a synthetic history of a
+million, made of the other trackers, where the shortlist is a far smaller share.
 """
 
 import time
@@ -22,7 +22,7 @@ from ticketknn import History, Options, Query, Ticket
 
 K = 5
 QUERIES = 100
-"""Of each tracker and task, at most."""
+"""Of each task, at most."""
 WIDTHS = (16, 32, 64, 128, 192)
 
 
@@ -36,17 +36,7 @@ def kept(exact: list[Any], found: list[Any]) -> float:
     return fmean(x in others for xs, others in zip(exact, found, strict=True) for x in xs)
 
 
-def pooled(trackers: list[Tracker]) -> History:
-    history = History.open(trackers[0].work / "pooled.db")
-    history.save(
-        Ticket(f"{tracker.name}-{t.id}", t.title, t.body, t.service, None, t.created)
-        for tracker in trackers
-        for t in tracker.tickets
-    )
-    return history
-
-
-def shortlist(history: History, trackers: list[Tracker]) -> None:
+def shortlist(history: History, tracker: Tracker) -> None:
     snapshot = history.engine.snapshot()
     print(f"{len(snapshot.index):,} tickets")
 
@@ -60,7 +50,7 @@ def shortlist(history: History, trackers: list[Tracker]) -> None:
         "--only-service": lambda ticket: Options(K, only_service=ticket.service),
     }
     for task in ("line", "title", "ticket"):
-        cases = [(t.tickets[c.row], c.query) for t in trackers for c in t.cases(task)[:QUERIES]]
+        cases = [(tracker.tickets[c.row], c.query) for c in tracker.cases(task)[:QUERIES]]
         for name, options in filters.items():
             asked = [(query, options(ticket)) for ticket, query in cases]
             snapshot.most_exact_rows = len(snapshot.index)
@@ -88,11 +78,12 @@ def alternatives(vectors: np.ndarray) -> None:
 
 def main() -> None:
     trackers = read_trackers(arguments(__doc__).parse_args())
-    with pooled(trackers) as history:
-        shortlist(history, trackers)
-        alternatives(unit_vectors(history))
-    with History.open(history_of(1_000_000, trackers)) as history:
-        shortlist(history, trackers)
+    largest = max(trackers, key=lambda tracker: len(tracker.tickets))
+    shortlist(largest.history, largest)
+    alternatives(unit_vectors(largest.history))
+    others = [tracker for tracker in trackers if tracker is not largest]
+    with History.open(history_of(1_000_000, others)) as history:
+        shortlist(history, largest)
 
 
 if __name__ == "__main__":

@@ -2,7 +2,7 @@
 
     python benchmarks/speed.py DATA WORK [PART...] [--most 1000000]
 
-The first run builds its histories in WORK. A million tickets take about half an hour and 6 GB.
+The first run builds its histories in WORK. A million tickets take about 20 minutes and 6 GB.
 """
 
 import json
