@@ -78,12 +78,12 @@ def alternatives(vectors: np.ndarray) -> None:
 
 def main() -> None:
     trackers = read_trackers(arguments(__doc__).parse_args())
-    largest = max(trackers, key=lambda tracker: len(tracker.tickets))
+    largest, second = sorted(trackers, key=lambda tracker: -len(tracker.tickets))[:2]
     shortlist(largest.history, largest)
     alternatives(unit_vectors(largest.history))
     others = [tracker for tracker in trackers if tracker is not largest]
     with History.open(history_of(1_000_000, others)) as history:
-        shortlist(history, largest)
+        shortlist(history, second)  # This tracker's services are in the history.
 
 
 if __name__ == "__main__":
